@@ -1,0 +1,192 @@
+"""The plain data that questions return: exact fractions, balls, and the absence of a value."""
+
+from __future__ import annotations
+
+import decimal
+import math
+import numbers
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from flint import arb, fmpq, fmpz
+
+from eaexact.arithmetic.precision import precision
+from eaexact.arithmetic.reading import read_value
+from eaexact.arithmetic.values import to_arb
+from eaexact.errors import InputError, LimitError
+
+
+class Undecided(ArithmeticError):
+    """An undecided comparison or an undefined value was used as if it were true or false."""
+
+
+class Absent(Enum):
+    UNDEFINED = "undefined"  # a ratio 0/0
+    UNDECIDED = "undecided"  # a comparison of overlapping balls
+
+    def __bool__(self) -> bool:
+        raise Undecided(f"this is {self.value}: neither true nor false")
+
+    def __repr__(self) -> str:
+        return str(self.value)
+
+    __str__ = __repr__
+
+
+UNDEFINED, UNDECIDED = Absent.UNDEFINED, Absent.UNDECIDED
+
+
+@numbers.Rational.register
+class _LowestTerms(NamedTuple):
+    """What Fraction copies without the gcd, which is slow for long numbers."""
+
+    numerator: int
+    denominator: int
+
+
+class Exact(Fraction):
+    """A Fraction that prints at any length."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, number: fmpq | fmpz | Fraction | int) -> Exact:
+        return cls(_LowestTerms(int(number.numerator), int(number.denominator)))  # type: ignore
+
+    def __str__(self) -> str:
+        top = str(fmpz(self.numerator))
+        return top if self.denominator == 1 else f"{top}/{fmpz(self.denominator)}"
+
+    def __repr__(self) -> str:
+        return f"Fraction({fmpz(self.numerator)}, {fmpz(self.denominator)})"
+
+    def __format__(self, spec: str, /) -> str:
+        if spec[-1:] not in set("eEfFgG%"):
+            return format(str(self), spec)
+        digits = 40 + int("0" + "".join(filter(str.isdigit, spec.partition(".")[2])))
+        whole = max(self.numerator.bit_length() - self.denominator.bit_length(), 0) // 3
+        with precision(4 * (digits + whole)):
+            return format(Ball.around(to_arb(self), digits + whole).midpoint, spec)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Exact, (_LowestTerms(self.numerator, self.denominator),)
+
+
+def _staying_exact(name: str) -> Callable[..., Any]:
+    def method(self: Exact, *others: Any) -> Any:
+        result = getattr(Fraction, name)(self, *others)
+        return Exact.of(result) if isinstance(result, Fraction) else result
+
+    return method
+
+
+for _name in ("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "pow", "neg"):
+    setattr(Exact, f"__{_name}__", _staying_exact(f"__{_name}__"))
+
+
+def _decimal(mantissa: fmpz, exponent: fmpz) -> Decimal:
+    if abs(exponent) > decimal.MAX_EMAX // 2:
+        raise LimitError("the answer's exponent has too many digits to be written down")
+    return Decimal(f"{mantissa}e{exponent}")
+
+
+def _on_balls(operation: Callable[[Any, Any], Any]) -> Callable[[Ball, Any], Any]:
+    def method(self: Ball, other: Any) -> Any:
+        if isinstance(other, float) and math.isinf(other):
+            return operation((self.midpoint > 0) - (self.midpoint < 0), other)
+        with precision(4 * self.digits + 64):
+            try:
+                that = other.to_arb() if isinstance(other, Ball) else to_arb(read_value(other))
+            except (InputError, AttributeError):
+                return NotImplemented
+            result = operation(self.to_arb(), that)
+            if not isinstance(result, arb):
+                return result
+            if not result.is_finite():
+                raise Undecided("the divisor's ball contains zero")
+            right = int(result.rel_accuracy_bits() * 0.30103) - 1
+            return Ball.around(result, max(0, min(self.digits, right)))
+
+    return method
+
+
+def _three_valued(yes: Any, no: Any) -> bool | Absent:
+    return True if yes else False if no else UNDECIDED
+
+
+@dataclass(frozen=True, eq=False)
+class Ball:
+    """A number within `radius` of `midpoint`, good to `digits` significant digits.
+
+    Comparisons give True, False or UNDECIDED. Arithmetic gives a ball that holds the true result.
+    """
+
+    midpoint: Decimal
+    radius: Decimal
+    digits: int
+
+    @classmethod
+    def around(cls, ball: arb, digits: int) -> Ball:
+        midpoint, radius, exponent = ball.mid_rad_10exp(digits + 1)
+        return cls(_decimal(midpoint, exponent), _decimal(radius, exponent), digits)
+
+    def to_arb(self) -> arb:
+        return arb(f"{self.midpoint} +/- {self.radius}")
+
+    def __contains__(self, number: Any) -> bool:
+        value = read_value(number)
+        if isinstance(value, Fraction):
+            return abs(value - Fraction(self.midpoint)) <= Fraction(self.radius)
+        with precision(4 * self.digits + 256):
+            ball, point = self.to_arb(), to_arb(value)
+            return bool(_three_valued(ball.contains(point), not ball.overlaps(point)))
+
+    __lt__ = _on_balls(lambda a, b: _three_valued(a < b, a >= b))
+    __le__ = _on_balls(lambda a, b: _three_valued(a <= b, a > b))
+    __gt__ = _on_balls(lambda a, b: _three_valued(a > b, a <= b))
+    __ge__ = _on_balls(lambda a, b: _three_valued(a >= b, a < b))
+    __eq__ = _on_balls(lambda a, b: _three_valued(a == b, a != b))
+    __ne__ = _on_balls(lambda a, b: _three_valued(a != b, a == b))
+    __add__ = __radd__ = _on_balls(lambda a, b: a + b)
+    __mul__ = __rmul__ = _on_balls(lambda a, b: a * b)
+    __sub__ = _on_balls(lambda a, b: a - b)
+    __rsub__ = _on_balls(lambda a, b: b - a)
+    __truediv__ = _on_balls(lambda a, b: a / b)
+    __rtruediv__ = _on_balls(lambda a, b: b / a)
+
+    def __neg__(self) -> Ball:
+        return Ball(self.midpoint.copy_negate(), self.radius, self.digits)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __float__(self) -> float:
+        rounded = float(self.midpoint)
+        if self.midpoint and not 1e-307 < abs(rounded) < 1e308:
+            raise OverflowError(f"{self.midpoint:.3e} is past the range of floats")
+        return rounded
+
+    def _mpmath_(self, bits: int, rounding: str) -> Any:
+        import mpmath
+
+        return mpmath.mp.make_mpf(mpmath.libmp.from_str(str(self.midpoint), bits, rounding))
+
+    def to_mpmath(self) -> Any:
+        """The midpoint with all its digits, whatever mpmath's working precision is."""
+        return self._mpmath_(4 * self.digits + 32, "n")
+
+    def __format__(self, spec: str) -> str:
+        return format(self.midpoint, spec) if spec else str(self)
+
+    def __str__(self) -> str:
+        if not self.digits:
+            return f"[{self.midpoint:.3g} +/- {self.radius:.3g}]"
+        context = decimal.Context(self.digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+        return format(context.plus(self.midpoint), "g") if self.midpoint else "0"
+
+    def __repr__(self) -> str:
+        return f"Ball({self.midpoint:g} +/- {self.radius:g})"

@@ -1,0 +1,239 @@
+"""Running a question in the arithmetic that the user chose, until its promise is kept.
+
+A question is a function `(ar, model, *args)` that returns scalars, `math.inf`, UNDEFINED or
+Python ints, alone or in lists, arrays and dicts. It is run again in a larger field when it meets
+a new symbol, and at a higher precision when its digits fall short.
+"""
+
+from __future__ import annotations
+
+import math
+import pickle
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict
+
+import numpy as np
+from flint import arb
+
+from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
+from eaexact.arithmetic.balls import Balls
+from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.formulas import Formulas
+from eaexact.arithmetic.parameters import substituted
+from eaexact.arithmetic.protocol import Arithmetic, Imprecise, Symbolic
+from eaexact.arithmetic.rationals import Irrational, Rationals
+from eaexact.arithmetic.reading import read_integer
+from eaexact.arithmetic.values import Expr, symbol, symbols_of
+from eaexact.errors import InputError, LimitError
+
+MAX_DIGITS = 100_000
+MAX_GUARD = 40_000  # bits of working precision beyond those asked for
+IRRATIONAL_DIGITS = 30
+Question = Callable[..., Any]
+Path = tuple[Any, ...]
+
+
+class Numbers(TypedDict, total=False):
+    """How to answer: `digits=D` for certified digits, `float=True` for floats, else exactly."""
+
+    digits: int | None
+    float: bool
+
+
+class Portable:
+    """Pickles even if it holds a user's lambdas."""
+
+    def __getstate__(self) -> bytes:
+        import cloudpickle
+
+        return cloudpickle.dumps(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))
+
+
+class Asker:
+    """Asks questions of one model, keeping the arithmetic and its memo between them."""
+
+    def __init__(self, model: Any, digits: int | None = None, float: bool = False) -> None:
+        if digits is not None and float:
+            raise InputError("ask for digits or for floats, not both")
+        self.model, self.float = model, float
+        self.digits = None if digits is None else read_integer(digits, "digits", 1, MAX_DIGITS)
+        self.ar: Arithmetic = (
+            Floats() if float else Balls(self.digits) if self.digits else Rationals()
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Asker, (self.model, self.digits, self.float)
+
+    def __call__(self, question: Question, *args: Any) -> Any:
+        if self.float:
+            return self._in_floats(question, args)
+        if isinstance(self.ar, Balls):
+            return _convert(self._in_balls(question, args), self._ball)
+        return self._exactly(question, args)
+
+    def _run(self, question: Question, args: Path) -> Any:
+        with self.ar.working():
+            return question(self.ar, self.model, *args)
+
+    def _exactly(self, question: Question, args: Path) -> Any:
+        symbols: frozenset[str] = getattr(self.model, "symbols", frozenset())
+        while True:
+            try:
+                raw = self._run(question, args)
+                if isinstance(field := self.ar, Formulas):
+                    break
+                if not symbols:
+                    return _convert(raw, lambda x, _: x if _is_special(x) else Exact.of(x))
+                self.ar = Formulas(*map(symbol, symbols))
+            except Irrational as outside:
+                self.ar = field = Formulas(*getattr(self.ar, "generators", ()), outside.value)
+                if not symbols and not _worth_a_formula(field):
+                    self.ar = Balls(IRRATIONAL_DIGITS)
+                    return self(question, *args)
+        again = _Again(self.model, question, args)
+
+        def formula(scalar: Any, path: Path) -> Any:
+            if _is_special(scalar) and not symbols and not field.conditions:
+                return scalar
+            return Formula.of(field, scalar, symbols, replace(again, path=path))
+
+        return _convert(raw, formula)
+
+    def _in_balls(self, question: Question, args: Path) -> Any:
+        """The raw answer, with every ball narrow enough."""
+        assert isinstance(self.ar, Balls)
+        tries = 0
+        while True:
+            try:
+                return _convert(self._run(question, args), self._narrow)
+            except Imprecise as trouble:
+                tries += 1
+                if tries == 2 and (exact := self._rational(question, args)) is not None:
+                    return exact[0]
+                if self.ar.guard > MAX_GUARD:
+                    raise LimitError(
+                        f"no digits could be certified with {self.ar.bits} bits, as {trouble}: "
+                        "the answer may be exactly zero, so ask for it exactly"
+                    ) from None
+                self.ar = self.ar.finer()
+
+    def _narrow(self, scalar: Any, _: Path) -> Any:
+        assert isinstance(self.ar, Balls)
+        if not _is_special(scalar) and not scalar.rel_accuracy_bits() >= self.ar.wanted:
+            raise Imprecise("its ball stays wide")
+        return scalar
+
+    def _rational(self, question: Question, args: Path) -> tuple[Any] | None:
+        """Balls around the exact answer, if there is one in reach: no ball can prove a zero."""
+        try:
+            raw = question(Rationals(), self.model, *args)
+        except (Irrational, InputError):
+            return None
+        with self.ar.working():
+            return (_convert(raw, lambda x, _: x if _is_special(x) else arb(x)),)
+
+    def _ball(self, scalar: Any, _: Path) -> Any:
+        assert isinstance(self.ar, Balls)
+        with self.ar.working():
+            return scalar if _is_special(scalar) else Ball.around(scalar, self.ar.digits)
+
+    def _in_floats(self, question: Question, args: Path) -> Any:
+        try:
+            return _convert(self._run(question, args), _finite, arrays=True)
+        except Imprecise as trouble:
+            refusal = LimitError(f"{trouble}: ask for digits instead (--digits 15, or digits=15)")
+        careful = Asker(self.model)
+        careful.ar = Balls(15, literal_floats=True)
+        try:
+            return _convert(careful._in_balls(question, args), _rounded, arrays=True)
+        except (LimitError, Imprecise):
+            raise refusal from None
+
+
+def structure(model: Any, question: Question, *args: Any, ar: Arithmetic | None = None) -> Any:
+    """The raw answer to a question, in the first arithmetic from `ar` on that holds the model.
+
+    Floats will do for what is possible, on which every arithmetic agrees.
+    """
+    ar = ar or Floats()
+    while True:
+        try:
+            with ar.working():
+                return question(ar, model, *args)
+        except Imprecise:
+            ar = Balls(1, literal_floats=True)
+        except (Symbolic, Irrational) as outside:
+            ar = Formulas(*getattr(ar, "generators", ()), outside.value)
+
+
+def _worth_a_formula(field: Formulas) -> bool:
+    """Symbols are, and so is the exp(-1/T) of a numeric temperature; log(10) or sqrt(2) is not."""
+    if any(map(symbols_of, field.generators)):
+        return True
+    first, *others = field.generators
+    return not others and isinstance(first, Expr) and first.op == "exp" and first.depth == 1
+
+
+def _is_special(scalar: Any) -> bool:
+    return scalar is UNDEFINED or scalar is math.inf
+
+
+def _finite(scalar: Any, _: Path) -> Any:
+    if _is_special(scalar):
+        return scalar
+    if not math.isfinite(scalar):
+        raise Imprecise("the answer is past the range of floats")
+    return float(scalar)
+
+
+def _rounded(ball: Any, _: Path) -> Any:
+    if _is_special(ball):
+        return ball
+    if ball != 0 and not 1e-307 < abs(float(ball.mid())) < 1e308:
+        raise Imprecise
+    return float(ball.mid())
+
+
+def _convert(
+    raw: Any, leaf: Callable[[Any, Path], Any], path: Path = (), arrays: bool = False
+) -> Any:
+    """Apply `leaf` to each number. With `arrays`, lists of floats become NumPy arrays."""
+    if isinstance(raw, dict):
+        return {key: _convert(item, leaf, (*path, key), arrays) for key, item in raw.items()}
+    if arrays and isinstance(raw, np.ndarray) and raw.dtype == float:
+        _finite(np.abs(raw).max(initial=0), path)
+        return raw
+    if isinstance(raw, list | np.ndarray):
+        items = [_convert(item, leaf, (*path, i), arrays) for i, item in enumerate(raw)]
+        if arrays and not any(isinstance(item, dict) for item in items):
+            return np.array(items)
+        return items
+    return raw if isinstance(raw, int) else leaf(raw, path)
+
+
+@dataclass(frozen=True)
+class _Again(Portable):
+    """The recipe for one number of an answer, to be followed again at given values."""
+
+    model: Any
+    question: Question
+    args: Path
+    path: Path = ()
+
+    def __call__(self, bindings: Mapping[str, Any], **numbers: Any) -> Any:
+        model, args = substituted((self.model, self.args), bindings)
+        return Asker(model, **numbers)(_picked, self.question, args, self.path)
+
+
+def _picked(ar: Arithmetic, model: Any, question: Question, args: Path, path: Path) -> Any:
+    raw = question(ar, model, *args)
+    for key in path:
+        if isinstance(raw, dict) and key not in raw:
+            return ar.zero  # an outcome that is impossible at these values
+        raw = raw[key]
+    return raw

@@ -1,0 +1,106 @@
+"""Rational functions in lowest terms, over FLINT's integer polynomials in one or more variables."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpz, fmpz_poly
+
+from eaexact.budget import Cost
+
+Polynomial: TypeAlias = Any  # fmpz_poly for one variable, else fmpz_mpoly
+
+
+def times(left: Polynomial, right: Polynomial) -> Polynomial:
+    """A product, refused if the number of terms in several variables has run away."""
+    if not isinstance(left, fmpz_poly) and (pairs := len(left) * len(right)) > 10**6:
+        # A formula that needs one such product needs hundreds, and gcds that cost more.
+        Cost(pairs * 2e-6).require(
+            "this formula in several symbols", "give some symbols values, or ask for digits"
+        )
+    return left * right
+
+
+class Ratio:
+    __slots__ = ("denominator", "numerator")
+
+    def __init__(self, numerator: Polynomial, denominator: Polynomial) -> None:
+        """From coprime polynomials; the denominator's leading coefficient is positive."""
+        self.numerator, self.denominator = numerator, denominator
+
+    @staticmethod
+    def reduced(numerator: Polynomial, denominator: Polynomial) -> Ratio:
+        if denominator.is_one():
+            return Ratio(numerator, denominator)
+        if denominator.is_zero():
+            raise ZeroDivisionError("division by a zero formula")
+        shared = numerator.gcd(denominator)
+        if (denominator.leading_coefficient() < 0) != (shared.leading_coefficient() < 0):
+            shared = -shared
+        return Ratio(numerator // shared, denominator // shared)
+
+    def _lift(self, other: Any) -> Ratio | None:
+        if isinstance(other, Ratio):
+            return other
+        if isinstance(other, int | fmpz | fmpq):
+            one = self.denominator**0
+            return Ratio(one * other.numerator, one * other.denominator)
+        return None
+
+    def __add__(self, other: Any) -> Ratio:
+        if (that := self._lift(other)) is None:
+            return NotImplemented
+        if self.denominator == that.denominator:
+            return Ratio.reduced(self.numerator + that.numerator, self.denominator)
+        shared = self.denominator.gcd(that.denominator)
+        mine, yours = self.denominator // shared, that.denominator // shared
+        part = Ratio.reduced(times(self.numerator, yours) + times(that.numerator, mine), shared)
+        return Ratio(part.numerator, times(part.denominator, times(mine, yours)))
+
+    def __mul__(self, other: Any) -> Ratio:
+        if (that := self._lift(other)) is None:
+            return NotImplemented
+        left = Ratio.reduced(self.numerator, that.denominator)
+        right = Ratio.reduced(that.numerator, self.denominator)
+        return Ratio(
+            times(left.numerator, right.numerator), times(left.denominator, right.denominator)
+        )
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Ratio:
+        return Ratio(-self.numerator, self.denominator)
+
+    def __sub__(self, other: Any) -> Ratio:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Ratio:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Ratio:
+        that = self._lift(other)
+        return NotImplemented if that is None else self * that**-1
+
+    def __rtruediv__(self, other: Any) -> Ratio:
+        return self**-1 * other
+
+    def __pow__(self, exponent: int) -> Ratio:
+        top, bottom = self.numerator, self.denominator
+        if exponent < 0:
+            if top.is_zero():
+                raise ZeroDivisionError("division by a zero formula")
+            top, bottom = (bottom, top) if top.leading_coefficient() > 0 else (-bottom, -top)
+        return Ratio(top ** abs(int(exponent)), bottom ** abs(int(exponent)))
+
+    def __eq__(self, other: object) -> bool:
+        if (that := self._lift(other)) is None:
+            return NotImplemented
+        return bool(self.numerator == that.numerator and self.denominator == that.denominator)
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __bool__(self) -> bool:
+        return not self.numerator.is_zero()
+
+    def __repr__(self) -> str:
+        return f"({self.numerator})/({self.denominator})"

@@ -1,0 +1,70 @@
+"""Certified solves: floats find the solution, and a residual in balls encloses it.
+
+The inverse of A has no negative entry. So if A u >= 1/2 in every row, and every entry of the
+residual b - A x is at most r in size, then x is within 2 r u of the true solution.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat
+
+from eaexact.arithmetic.balls import Balls
+from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.protocol import Array
+from eaexact.budget import Cost
+from eaexact.linear.elimination import Elimination
+from eaexact.linear.matrix import to_flint
+
+
+class Refinement:
+    def __init__(self, ar: Balls, moves: Array, leak: Array) -> None:
+        self.ar, self.moves, self.leak = ar, moves, leak
+        with np.errstate(all="ignore"):
+            self.rough = Elimination(Floats(), moves.astype(float), leak.astype(float))
+        self.matrix = -to_flint(ar, moves)
+        for i, pivot in enumerate((self.matrix * _column(np.full(len(leak), -1.0))).entries()):
+            self.matrix[i, i] = pivot + leak[i]
+
+    @cached_property
+    def careful(self) -> Elimination:
+        """For matrices so ill-conditioned that floats cannot reduce a residual."""
+        size = len(self.leak)
+        Cost(self.ar.product_cost(size**3 / 4, 0)).require(
+            f"certifying an ill-conditioned solve of {size:,} states", "ask for floats"
+        )
+        return Elimination(self.ar, self.moves, self.leak)
+
+    def solve(self, b: Array) -> Array:
+        x = self._refine(self.matrix, self.rough.solve, b)
+        return self.careful.solve(b) if x is None else x
+
+    def solve_left(self, b: Array) -> Array:
+        x = self._refine(self.matrix.transpose(), self.rough.solve_left, b)
+        return self.careful.solve_left(b) if x is None else x
+
+    def _refine(self, matrix: Any, rough: Callable[[Array], Array], b: Array) -> Array | None:
+        with np.errstate(all="ignore"):
+            bound = rough(np.ones(len(b)))
+        if not bound.max() < 1e13 or not all(v > 0.5 for v in (matrix * _column(bound)).entries()):
+            return None
+        right, x, previous = _column(b), arb_mat(len(b), 1), arb.pos_inf()
+        while True:
+            residual = (right - matrix * x).entries()
+            size = max(entry.abs_upper() for entry in residual)
+            if size == 0 or not 4 * size < previous:
+                break
+            change = rough(np.array([float(entry.mid() / size) for entry in residual]))
+            x, previous = (x + _column(change) * size).mid(), size
+        spread = arb(0, 2) * size
+        found = self.ar.array(
+            v + spread * u for v, u in zip(x.entries(), bound.tolist(), strict=True)
+        )
+        # The bound is on the largest entry, and says little of one that is far smaller.
+        return found if min(v.rel_accuracy_bits() for v in found) > self.ar.wanted else None
+
+
+def _column(values: Array) -> arb_mat:
+    return arb_mat(len(values), 1, values.tolist())

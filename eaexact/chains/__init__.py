@@ -1,0 +1,1 @@
+"""Hitting times, traces and stationary laws of any finite Markov chain."""

@@ -1,0 +1,146 @@
+"""Building a chain: the states that can be reached, numbered, with their rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from eaexact.arithmetic.balls import Balls
+from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.protocol import Arithmetic, Array, memoized
+from eaexact.budget import Cost, progress, roughly
+from eaexact.laws.law import Law
+from eaexact.linear.rows import Row, components
+
+if TYPE_CHECKING:
+    from eaexact.chains.model import Model
+
+SECONDS_PER_STATE = 1e-4
+BYTES_PER_STATE = 1500
+
+
+class Census(NamedTuple):
+    """Sizes known before a chain is built."""
+
+    states: float
+    width: float = 1  # entries in a row
+    block: float = 0  # states in the largest dense component
+    work: float = 0  # the time that a row takes, in entries, if that is more than it holds
+
+
+@memoized
+def row_of(ar: Arithmetic, model: Model, state: Hashable) -> Law:
+    return model.row(ar, state)
+
+
+def chain_cost(ar: Arithmetic, census: Census, height: float = 0) -> Cost:
+    """Of building the rows and solving the largest component."""
+    states, width, block, work = (min(size, 1e30) for size in census)
+    seconds = ar.build_cost(states * max(width, work), height).seconds + states * SECONDS_PER_STATE
+    memory = ar.build_cost(states * width + work, height).gigabytes + states * BYTES_PER_STATE / 1e9
+    solve = ar.solve_cost(block, height)
+    return Cost(seconds + solve.seconds, memory + solve.gigabytes)
+
+
+def afford(
+    ar: Arithmetic,
+    model: Model,
+    solving: bool = False,
+    found: int = 0,
+    width: float = 0,
+    height: float = 0,
+) -> None:
+    """Refuse a chain that is too large, by its census and by the rows `found` so far."""
+    known = model.census()
+    census = known or Census(found, width)
+    census = census._replace(states=max(found, census.states), block=census.block if solving else 0)
+    if (needed := chain_cost(ar, census, height)).fits():
+        return
+    others = {"digits": Balls(15), "floats": Floats()}
+    fitting = [name for name, other in others.items() if chain_cost(other, census).fits()]
+    if not (fitting or isinstance(ar, Floats) or model.symbols) and model.matrix_free(True):
+        fitting = ["floats"]
+    cure = "no arithmetic would fit, so use a smaller model"
+    if fitting:
+        given = "with numbers for its symbols, " if model.symbols else ""
+        cure = f"{given}{' or '.join(fitting)} would fit"
+    count = roughly(census.states) if known else f"at least {found:,}"
+    needed.require(f"a chain of {count} states in {ar.name} arithmetic", cure)
+
+
+class Graph:
+    """States found from the start and from `roots`. Those more than `horizon` steps away, and
+    the targets if `stopped`, have no row. With `solving`, the cost of a solve counts too."""
+
+    def __init__(
+        self,
+        ar: Arithmetic,
+        model: Model,
+        stopped: bool,
+        roots: Iterable[Hashable] = (),
+        horizon: float = math.inf,
+        solving: bool = False,
+    ) -> None:
+        self.ar, self.model = ar, model
+        self.states: list[Any] = []
+        self.index: dict[Any, int] = {}
+        self.rows: list[Row | None] = []
+        self._shared: dict[int, tuple[Any, Array]] = {}
+        afford(ar, model, solving)
+        self.start = self._numbered(model.initial(ar))
+        self._number(tuple(roots))
+        targets: list[bool] = []
+        distance, frontier, entries, built = 0, len(self.states), 0, 0
+        for i, state in enumerate(self.states):  # which grows meanwhile
+            if i == frontier:
+                distance, frontier = distance + 1, len(self.states)
+            targets.append(bool(model.is_target(state)))
+            if distance >= horizon or (stopped and targets[-1]):
+                self.rows.append(None)
+                continue
+            self.rows.append(row := self._numbered(row_of(ar, model, state)))
+            entries, built = entries + len(row.to), built + 1
+            if built & (built - 1) == 0 or built % 256 == 0:
+                afford(ar, model, solving, len(self.states), entries / built, ar.height(row.total))
+                model.check_growth(len(self.states))
+            progress("building rows", i, len(self.states))
+        self.target = np.array(targets)
+        del self._shared
+
+    def _number(self, states: Any) -> Array:
+        if id(states) not in self._shared:
+            index, known = self.index, len(self.index)
+            numbers = [index.setdefault(state, len(index)) for state in states]
+            if len(index) > known:
+                self.states += [s for s, i in zip(states, numbers, strict=True) if i >= known]
+            self._shared[id(states)] = states, np.array(numbers, np.intp)
+        return self._shared[id(states)][1]
+
+    def _numbered(self, law: Law) -> Row:
+        return Row(self._number(law.outcomes), law.weights, law.total)
+
+    def spread(self, row: Row) -> Array:
+        """A row's probabilities over all states."""
+        vector = self.ar.zeros(len(self.states))
+        vector[row.to] = row.weights / row.total
+        return vector
+
+    def labelled(self, values: Array, where: Array) -> dict[Any, Any]:
+        return {self.model.label(self.states[i]): values[i] for i in np.flatnonzero(where)}
+
+    @cached_property
+    def components(self) -> list[tuple[Array, Array]]:
+        """Each component's members and the states that it leads to, after all of those."""
+        found = []
+        inside = np.zeros(len(self.states), bool)
+        for members in components(self.rows):
+            shared = {id(row.to): row.to for i in members.tolist() if (row := self.rows[i])}
+            to = np.concatenate([members, *shared.values()])
+            inside[members] = True
+            found.append((members, to[~inside[to]]))
+            inside[members] = False
+        return found

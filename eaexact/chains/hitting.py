@@ -1,0 +1,249 @@
+"""The time at which a chain first meets its target."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Unpack
+
+from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED
+from eaexact.arithmetic.asking import Asker, Numbers, Portable, structure
+from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.parameters import UserFunction
+from eaexact.arithmetic.protocol import Arithmetic, Scalar, memoized
+from eaexact.arithmetic.reading import about, read_integer, read_probability, read_value
+from eaexact.chains import distribution, rowwise
+from eaexact.chains.evolution import read_times
+from eaexact.chains.iteration import enclosed_moment
+from eaexact.chains.passage import Clock, passage
+from eaexact.errors import InputError
+
+if TYPE_CHECKING:
+    from eaexact.chains.model import Model
+
+Moments = Callable[[int], Scalar]
+
+
+@dataclass(frozen=True)
+class Domination:
+    """Whether P(S > t) >= P(T > t) for all t up to `horizon`. If that is False or UNDECIDED,
+    `time` is the first t at which it fails or cannot be told."""
+
+    holds: Any
+    horizon: int
+    time: int | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.holds)
+
+
+class HittingTime(Portable):
+    """The law of the time T to the target. Each quantity is computed when first asked for."""
+
+    def __init__(self, model: Model, cost: Any = 1, first: Any = 0, **numbers: Unpack[Numbers]):
+        with about("cost"):
+            varies = callable(cost) and not hasattr(cost, "free_symbols")
+            step = UserFunction(cost) if varies else None
+            self.clock = Clock(read_value(first), step or read_value(cost))
+        self.model, self.numbers = model, numbers
+        self._ask = Asker(model, **numbers)
+
+    @property
+    def space(self) -> str:
+        """The states on which the law of T is computed."""
+        return _smallest(self._ask.ar, self.model, self.clock).space
+
+    @cached_property
+    def mean(self) -> Any:
+        """E[T], which is infinite unless arrival is certain."""
+        return self.moment(1)
+
+    @cached_property
+    def variance(self) -> Any:
+        return self._ask(_from_start, self.clock, _variance, False)
+
+    @cached_property
+    def probability(self) -> Any:
+        """The chance of ever arriving."""
+        return self._ask(_from_start, self.clock, None, False)
+
+    @cached_property
+    def conditional_mean(self) -> Any:
+        """E[T | T is finite]."""
+        return self.moment(1, conditional=True)
+
+    @cached_property
+    def conditional_variance(self) -> Any:
+        return self._ask(_from_start, self.clock, _variance, True)
+
+    def moment(self, order: int, conditional: bool = False) -> Any:
+        """E[T^order], given arrival if `conditional`."""
+        statistic = partial(_raw, read_integer(order, "order", 1, 100))
+        return self._ask(_from_start, self.clock, statistic, conditional)
+
+    @cached_property
+    def means(self) -> dict[Any, Any]:
+        """The mean from every state."""
+        return self._ask(_by_state, self.clock, partial(_raw, 1), False, self._states)
+
+    @cached_property
+    def variances(self) -> dict[Any, Any]:
+        return self._ask(_by_state, self.clock, _variance, False, self._states)
+
+    @cached_property
+    def probabilities(self) -> dict[Any, Any]:
+        return self._ask(_by_state, self.clock, None, False, self._states)
+
+    @cached_property
+    def conditional_means(self) -> dict[Any, Any]:
+        return self._ask(_by_state, self.clock, partial(_raw, 1), True, self._states)
+
+    @cached_property
+    def _states(self) -> tuple[Any, ...]:
+        return tuple(structure(self.model, rowwise.states, True))
+
+    def starting(self, state: Any) -> HittingTime:
+        """The same time, from one state."""
+        from eaexact.chains.views import Started
+
+        step = self.clock.step
+        cost = step.value if isinstance(step, UserFunction) else step
+        return HittingTime(Started(self.model, state), cost, self.clock.first, **self.numbers)
+
+    @cached_property
+    def absorption(self) -> dict[Any, Any]:
+        """The chance of arriving at each target state."""
+        return self._ask(_absorption, self.clock)
+
+    @cached_property
+    def visits(self) -> dict[Any, Any]:
+        """The expected number of generations spent in each state before arrival."""
+        return self._ask(_visits, self.clock)
+
+    def cdf(self, times: int | Iterable[int]) -> Any:
+        """P(T <= t), for one time or for each of several."""
+        return self._at(times, "cdf")
+
+    def pmf(self, times: int | Iterable[int]) -> Any:
+        """P(T = t)."""
+        return self._at(times, "pmf")
+
+    def survival(self, times: int | Iterable[int]) -> Any:
+        """P(T > t)."""
+        return self._at(times, "survival")
+
+    def _at(self, times: int | Iterable[int], name: str) -> Any:
+        wanted, single = read_times(times)
+        values = self._ask(_distribution, self.clock, wanted, name)
+        return values[0] if single else values
+
+    def quantile(self, level: Any) -> Any:
+        """The least t with P(T <= t) >= level, or infinity. Floats give a float past 1e9."""
+        if self.model.symbols:
+            raise InputError("a quantile is no formula: give the model's symbols values")
+        ask = self._ask if any(self.numbers.values()) else self._certified
+        return ask(_quantile, self.clock, read_probability(level, "a quantile's level"))
+
+    @cached_property
+    def _certified(self) -> Asker:
+        return Asker(self.model, digits=15)  # enough to be certain of an integer, and far quicker
+
+    @cached_property
+    def median(self) -> Any:
+        return self.quantile("1/2")
+
+    def dominates(self, other: HittingTime, horizon: int) -> Domination:
+        """Whether this time is stochastically at least `other`, checked up to `horizon`."""
+        if any(time.numbers.get("float") or time.model.symbols for time in (self, other)):
+            raise InputError("domination is decided on exact numbers or certified digits only")
+        times = range(read_integer(horizon, "horizon") + 1)
+        mine, theirs = self.survival(times), other.survival(times)
+        verdicts = [_certain(a) >= _certain(b) for a, b in zip(mine, theirs, strict=True)]
+        for verdict in (False, UNDECIDED):
+            if verdict in verdicts:
+                return Domination(verdict, horizon, verdicts.index(verdict))
+        return Domination(True, horizon)
+
+
+def _certain(number: Any) -> Any:
+    return number.at(digits=30) if isinstance(number, Formula) else number
+
+
+@memoized
+def _smallest(_: Arithmetic, model: Model, clock: Clock) -> Model:
+    return model if isinstance(clock.step, UserFunction) else model.reduced()
+
+
+def _raw(order: int, ar: Arithmetic, moments: Moments, first: Scalar) -> Scalar:
+    """A moment of `first` + T."""
+    top = moments(order)
+    if top is math.inf or top is UNDEFINED or first == 0:
+        return top
+    lower = (moments(k) * first ** (order - k) * math.comb(order, k) for k in range(1, order))
+    return sum(lower, top + first**order)
+
+
+def _variance(ar: Arithmetic, moments: Moments, first: Scalar) -> Scalar:
+    mean = moments(1)
+    return mean if mean is math.inf or mean is UNDEFINED else ar.difference(moments(2), mean**2)
+
+
+def _from_start(
+    ar: Arithmetic, model: Model, clock: Clock, statistic: Any, conditional: bool
+) -> Scalar:
+    """A statistic of the moments, or the chance of arrival if there is none."""
+    model = _smallest(ar, model, clock)
+
+    def moment(order: int) -> Scalar:
+        if (enclosed := enclosed_moment(ar, model, clock, order)) is not None:
+            return enclosed
+        found = passage(ar, model, clock, ())
+        if order == 0:
+            return found.partial_moment(found.graph.start, 0)
+        return found.moment(found.graph.start, order, conditional)
+
+    return statistic(ar, moment, ar.number(clock.first)) if statistic else moment(0)
+
+
+def _by_state(
+    ar: Arithmetic,
+    model: Model,
+    clock: Clock,
+    statistic: Any,
+    conditional: bool,
+    states: tuple[Any, ...],
+) -> dict[Any, Scalar]:
+    found, first = passage(ar, model, clock, states), ar.number(clock.first)
+    origins = {state: found.origin(state) for state in states}
+    if statistic is None:
+        return {state: found.partial_moment(row, 0) for state, row in origins.items()}
+    return {
+        state: statistic(ar, partial(found.moment, row, conditional=conditional), first)
+        for state, row in origins.items()
+    }
+
+
+def _absorption(ar: Arithmetic, model: Model, clock: Clock) -> dict[Any, Scalar]:
+    found = passage(ar, model, clock, ())
+    ar.positive(found.flow[found.graph.target], found.floor)
+    return found.graph.labelled(found.flow, found.graph.target)
+
+
+def _visits(ar: Arithmetic, model: Model, clock: Clock) -> dict[Any, Scalar]:
+    found = passage(ar, model, clock, ())
+    ar.positive(found.flow[found.transient], found.floor)
+    visits = found.flow.astype(object)
+    visits[~found.transient] = math.inf
+    return found.graph.labelled(visits, ~found.graph.target)
+
+
+def _distribution(
+    ar: Arithmetic, model: Model, clock: Clock, times: tuple[int, ...], name: str
+) -> list[Scalar]:
+    return distribution.values(ar, _smallest(ar, model, clock), clock, times, name)
+
+
+def _quantile(ar: Arithmetic, model: Model, clock: Clock, level: Any) -> Any:
+    return distribution.quantile(ar, _smallest(ar, model, clock), clock, level)

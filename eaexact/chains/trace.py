@@ -1,0 +1,139 @@
+"""Quantities by generation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from eaexact.arithmetic.answers import UNDEFINED
+from eaexact.arithmetic.asking import Asker, Numbers, Portable
+from eaexact.arithmetic.parameters import UserFunction
+from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar
+from eaexact.chains.distribution import by_generation
+from eaexact.chains.evolution import Evolution, Observer, evolution, read_times
+from eaexact.chains.rowwise import expectation
+from eaexact.errors import unknown
+
+if TYPE_CHECKING:
+    from eaexact.chains.model import Model
+
+Read = Callable[[Observer], Array]
+Quantity = Callable[[Read], Any]
+
+
+class Trace(Portable):
+    """Each quantity has an entry for each of `generations`, or is that entry if one generation
+    was asked for. All but `success` describe the algorithm as it runs on after the target."""
+
+    def __init__(self, model: Any, generations: int | Iterable[int], **numbers: Unpack[Numbers]):
+        self.model = model
+        self.generations, self._single = read_times(generations)
+        self._ask = Asker(model, **numbers)
+
+    def table(self, *names: str) -> dict[str, Any]:
+        """Several quantities, computed in one pass."""
+        for name in names:
+            if name not in self.model.quantities:
+                raise unknown("quantity", name, self.model.quantities)
+        found = self._ask(self.question, self.generations, names)
+        return {name: found[name][0] if self._single else found[name] for name in names}
+
+    @staticmethod
+    def question(
+        ar: Arithmetic, model: Model, times: tuple[int, ...], names: tuple[Any, ...]
+    ) -> dict[Any, list[Any]]:
+        found: dict[Any, dict[int, Any]] = {}
+        if "success" in names:
+            found["success"] = by_generation(ar, model.reduced(), set(times), "cdf")
+        running = [name for name in names if name != "success"]
+        if running:
+            model = model.reduced() if running == ["best"] else model
+            chain = evolution(ar, model, False, max(times))
+            quantities = [_quantity(ar, model, chain, name) for name in running]
+            keys = [name if isinstance(name, str) else name[0] for name in running]
+            found.update((key, {}) for key in keys)
+            for time, vector in chain.at(times):
+                read = partial(chain.read, vector=vector, possible=partial(chain.possible, time))
+                for key, quantity in zip(keys, quantities, strict=True):
+                    found[key][time] = quantity(read)
+        return {key: [column[time] for time in times] for key, column in found.items()}
+
+    @cached_property
+    def success(self) -> Any:
+        """The chance that the target has been met by then."""
+        return self.table("success")["success"]
+
+    @cached_property
+    def proportions(self) -> Any:
+        """The expected share of each type."""
+        return self.table("proportions")["proportions"]
+
+    @cached_property
+    def best(self) -> Any:
+        """The expected highest fitness in that generation."""
+        return self.table("best")["best"]
+
+    @cached_property
+    def pressure(self) -> Any:
+        """For each type, the chance that a selected parent has it, over its expected share."""
+        return self.table("pressure")["pressure"]
+
+    @cached_property
+    def law(self) -> Any:
+        """The probability of each possible state."""
+        return self.table("law")["law"]
+
+    def law_of(self, function: Callable[[Any], Hashable]) -> Any:
+        """The probability of each possible value of `function(state)`."""
+        return self._of("law", function)
+
+    def expect(self, function: Callable[[Any], Any]) -> Any:
+        """The expectation of `function(state)`."""
+        return self._of("mean", function)
+
+    def _of(self, kind: str, function: Callable[[Any], Any]) -> Any:
+        if "law" not in self.model.quantities:
+            raise unknown("quantity", "law", self.model.quantities)
+        found = self._ask(self.question, self.generations, ((kind, UserFunction(function)),))
+        return found[kind][0] if self._single else found[kind]
+
+
+def possible_only(law: Array) -> Array:
+    return np.flatnonzero(~(law == 0))
+
+
+def mean_of(ar: Arithmetic, law: Array, meanings: Any) -> Scalar:
+    where = possible_only(law)
+    return expectation(ar, law[where], (meanings[i] for i in where))
+
+
+def ratios(above: Array, below: Array) -> list[Any]:
+    return [UNDEFINED if b == 0 else a / b for a, b in zip(above, below, strict=True)]
+
+
+def _quantity(ar: Arithmetic, model: Model, chain: Evolution, name: Any) -> Quantity:
+    if name in ("proportions", "pressure"):
+        shares = model.observer(ar, "proportions", chain.states)
+        if name == "proportions":
+            return lambda read: read(shares)
+        selected = model.observer(ar, "selected", chain.states)
+        return lambda read: ratios(read(selected), read(shares))
+    if name == "best":
+        kind, observer = "mean", model.observer(ar, name, chain.states)
+    else:
+        kind, user = ("law", UserFunction(lambda state: state)) if name == "law" else name
+        function = user.value if kind == "mean" else user.function
+        seen: dict[Any, int] = {}
+        columns = [seen.setdefault(function(model.label(s)), len(seen)) for s in chain.states]
+        observer = Observer(np.array(columns)[:, None], None, len(seen), list(seen))
+    if kind == "mean":
+        return lambda read: mean_of(ar, read(observer), observer.meanings)
+
+    def law(read: Read) -> dict[Any, Scalar]:
+        found = read(observer)
+        return {observer.meanings[i]: found[i] for i in possible_only(found)}
+
+    return law

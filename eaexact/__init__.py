@@ -1,0 +1,69 @@
+"""Exact and symbolic Markov-chain analysis of evolutionary algorithms."""
+
+from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED, Ball, Undecided
+from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.values import exp, log, symbol
+from eaexact.budget import limits
+from eaexact.chains.model import Model
+from eaexact.chains.plain import Chain
+from eaexact.errors import InputError, LimitError
+from eaexact.laws.rng import Rng, Sampler
+from eaexact.models.boltzmann import BoltzmannTournament
+from eaexact.models.ga import GeneticAlgorithm
+from eaexact.models.keys import from_keys
+from eaexact.models.survivors import Comma, Plus, SteadyState
+from eaexact.operators.crossover import OnePoint, TwoPoint, UniformCrossover
+from eaexact.operators.mutation import BitFlip, NoMutation, OneBit
+from eaexact.operators.problems import (
+    BinVal,
+    Fitness,
+    FitnessByOnes,
+    Jump,
+    LeadingOnes,
+    Needle,
+    OneMax,
+    Trap,
+)
+from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
+
+__all__ = [
+    "Ball",
+    "BinVal",
+    "BitFlip",
+    "BoltzmannTournament",
+    "Chain",
+    "Comma",
+    "Fitness",
+    "FitnessByOnes",
+    "Formula",
+    "GeneticAlgorithm",
+    "InputError",
+    "Jump",
+    "LeadingOnes",
+    "LimitError",
+    "Model",
+    "Needle",
+    "NoMutation",
+    "OneBit",
+    "OneMax",
+    "OnePoint",
+    "Plus",
+    "Proportional",
+    "Rank",
+    "Rng",
+    "Sampler",
+    "SteadyState",
+    "Tournament",
+    "Trap",
+    "TwoPoint",
+    "UNDECIDED",
+    "UNDEFINED",
+    "Undecided",
+    "Uniform",
+    "UniformCrossover",
+    "exp",
+    "from_keys",
+    "limits",
+    "log",
+    "symbol",
+]

@@ -1,0 +1,1 @@
+"""The evolutionary algorithms as Markov chains, and the files that describe them."""

@@ -1,0 +1,78 @@
+"""The generational genetic algorithm of Nix and Vose.
+
+Each child is bred independently from the old population, so a row is a multinomial law
+(Motoki, Eq. 1).
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from fractions import Fraction
+from typing import Any
+
+from eaexact.algorithms import evolutionary
+from eaexact.arithmetic.protocol import Arithmetic, Scalar
+from eaexact.arithmetic.values import sign
+from eaexact.chains.evolution import MatrixFree
+from eaexact.chains.graph import Census
+from eaexact.laws.law import Law
+from eaexact.laws.multisets import Multiset, how_many
+from eaexact.laws.rng import Rng
+from eaexact.models.evolutionary import EvolutionaryAlgorithm
+from eaexact.operators.mutation import BitFlip
+from eaexact.operators.selection import Proportional, Selection
+
+
+@dataclass(frozen=True, eq=False)
+class GeneticAlgorithm(EvolutionaryAlgorithm):
+    """Selection, then crossover, then mutation make a whole new population of `size`."""
+
+    _: KW_ONLY
+    selection: Selection = Proportional()
+
+    def algorithm(self, population: tuple[int, ...], rng: Rng) -> tuple[int, ...]:
+        return evolutionary.generational(self, population, rng)
+
+    def successor(self, ar: Arithmetic, population: Multiset) -> Law:
+        return self.brood_law(ar, population)
+
+    def entry(self, ar: Arithmetic, source: Multiset, target: Multiset) -> Scalar | None:
+        if self.children == 2 or self.absorb:
+            return super().entry(ar, source, target)
+        child = dict(self.child_law(ar, source).items())
+        if any(kind not in child for kind, _ in target):
+            return None
+        ar.build_cost(self.size, self.size).require(f"an entry for {self.size:,} members")
+        ways = math.factorial(self.size) // math.prod(math.factorial(n) for _, n in target)
+        return math.prod((child[kind] ** n for kind, n in target), start=ar.number(Fraction(ways)))
+
+    def general_entry(self) -> Any:
+        """Eq. 1 in SymPy: from counts `z0, z1, ...` of each type to counts `y0, y1, ...`."""
+        from eaexact.models.general import nix_vose_entry
+
+        return nix_vose_entry(self)
+
+    @property
+    def reaches_everything(self) -> bool:
+        """Whether any parents can have a child of any type."""
+        if isinstance(self.mutation, BitFlip):
+            rate = self.mutation.rate_for(self.problem.bits)
+            return 0 not in (sign(rate), sign(1 - rate))
+        rows = [row for rows in self.mixing or [getattr(self.mutation, "rows", [])] for row in rows]
+        return bool(rows) and all(sign(p) != 0 for row in rows for p in row)
+
+    def census(self) -> Census:
+        types, size = self.reachable_types, self.size
+        states = how_many(types, size)
+        if self.reaches_everything:
+            known = self.drifts or types > 10**6
+            transient = states if known else how_many(types - len(self.optimal_types), size)
+            return Census(states, states, transient, states * (20 if self.children == 2 else 1))
+        spread = min(types, size * self.mutation.width(self.types) if self.mutation else types)
+        return Census(states, how_many(spread, size) / min(spread, size))
+
+    def matrix_free(self, stopped: bool) -> MatrixFree | None:
+        from eaexact.models.kernels import kernel_for
+
+        return kernel_for(self, stopped)

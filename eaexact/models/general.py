@@ -1,0 +1,81 @@
+"""Transition probabilities with symbolic counts, in SymPy."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import sympy
+
+from eaexact.arithmetic.asking import Asker
+from eaexact.arithmetic.protocol import Arithmetic
+from eaexact.arithmetic.values import to_sympy
+from eaexact.budget import Cost
+from eaexact.errors import InputError
+from eaexact.models.boltzmann import BoltzmannTournament, advance, winning
+from eaexact.models.evolutionary import child_of
+from eaexact.models.ga import GeneticAlgorithm
+from eaexact.operators.selection import Proportional, Rank, Tournament
+
+
+def advance_matrix(bts: BoltzmannTournament) -> Any:
+    classes = range(bts.type_count)
+    if len(classes) < 3:
+        raise InputError(f"the general advance needs three classes or more, not {len(classes)}")
+    Cost(len(classes) ** 4 * 1e-3).require(f"the general advance for {len(classes)} classes")
+    counts = sympy.symbols(f"I:{len(classes)}")
+    weights = [to_sympy(weight) for weight in bts.class_weights]
+    contest = partial(winning, lambda a, b: 1 / (1 + weights[b] / weights[a]))
+    return sympy.Matrix([advance(classes, counts, contest, a) for a in classes])
+
+
+def nix_vose_entry(ga: GeneticAlgorithm) -> Any:
+    if ga.absorb or (ga.children == 2 and ga.crossover):
+        raise InputError("Eq. 1 describes independent children: drop absorb and children=2")
+    kinds = ga.types.all
+    Cost(len(kinds) ** 3 * 1e-4).require(f"the general entry for {len(kinds):,} types")
+    sources, targets = (sympy.symbols(f"{name}:{len(kinds)}") for name in "zy")
+    if clash := ga.symbols & {symbol.name for symbol in (*sources, *targets)}:
+        raise InputError(f"the symbol {min(clash)} names a count in the general entry: rename it")
+    shares = _shares(ga, sources)
+    couples = [(i, j) for i in kinds for j in kinds] if ga.crossover or ga.mixing else zip(kinds)
+    child = [sympy.Integer(0)] * len(kinds)
+    for parents, law in Asker(ga)(_children, tuple(couples)).items():
+        for kind, chance in law.items():
+            child[kind] += sympy.Mul(
+                sympy.sympify(chance, strict=True), *(shares[i] for i in parents)
+            )
+    factors = (p**y / sympy.factorial(y) for p, y in zip(child, targets, strict=True))
+    return sympy.Mul(sympy.factorial(ga.size), *factors)
+
+
+def _children(ar: Arithmetic, ga: GeneticAlgorithm, couples: Any) -> dict[Any, Any]:
+    return {parents: dict(child_of(ar, ga, *parents).items()) for parents in couples}
+
+
+def _shares(ga: GeneticAlgorithm, counts: Any) -> list[Any]:
+    selection, size = ga.selection, ga.size
+    if isinstance(selection, Proportional):
+        weights = [to_sympy(f) * z for f, z in zip(ga.types.fitness, counts, strict=True)]
+        if all(weights):
+            return [weight / sum(weights) for weight in weights]
+        unfit = sympy.Eq(sum(weights), 0)
+        pairs = zip(weights, counts, strict=True)
+        return [sympy.Piecewise((z / size, unfit), (w / sum(weights), True)) for w, z in pairs]
+    if not isinstance(selection, Tournament | Rank):
+        return [z / size for z in counts]
+    x = sympy.Dummy()  # the chance of the x lowest ranks
+    if isinstance(selection, Tournament):
+        lowest = (x / size) ** selection.size
+    else:
+        spans = (to_sympy(selection.span(0, k, size)) for k in range(size + 1))
+        lowest = sympy.interpolate(list(enumerate(spans)), x)
+    placed = list(zip(ga.types.levels, counts, strict=True))
+    shares = []
+    for level, z in placed:
+        worse = sum(n for other, n in placed if other < level)
+        equal = sum(n for other, n in placed if other == level)
+        shares.append(
+            z * sympy.cancel((lowest.subs(x, worse + equal) - lowest.subs(x, worse)) / equal)
+        )
+    return shares

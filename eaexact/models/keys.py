@@ -1,0 +1,220 @@
+"""From the keys of a model file to a model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from eaexact.arithmetic.reading import about, is_infinite, read_value
+from eaexact.arithmetic.values import Value, substitute, symbols_of
+from eaexact.chains.model import Model
+from eaexact.chains.plain import Chain
+from eaexact.errors import InputError, brief, unknown
+from eaexact.models.boltzmann import BoltzmannTournament
+from eaexact.models.ga import GeneticAlgorithm
+from eaexact.models.survivors import Comma, Plus, SteadyState
+from eaexact.operators import problems
+from eaexact.operators.crossover import OnePoint, TwoPoint, UniformCrossover
+from eaexact.operators.mutation import BitFlip, MutationMatrix, NoMutation, OneBit
+from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
+
+ALGORITHMS: dict[str, Any] = {
+    "ga": GeneticAlgorithm,
+    "bts": BoltzmannTournament,
+    "plus": Plus,
+    "comma": Comma,
+    "steady-state": SteadyState,
+    "chain": Chain,
+}
+PROBLEMS: dict[str, Any] = {
+    "onemax": problems.OneMax,
+    "leadingones": problems.LeadingOnes,
+    "needle": problems.Needle,
+    "jump": problems.Jump,
+    "trap": problems.Trap,
+    "binval": problems.BinVal,
+}
+SELECTIONS: dict[str, Any] = {
+    "proportional": Proportional,
+    "tournament": Tournament,
+    "rank": Rank,
+    "uniform": Uniform,
+}
+MUTATIONS: dict[str, Any] = {"bit-flip": BitFlip, "one-bit": OneBit, "none": NoMutation}
+CROSSOVERS: dict[str, Any] = {
+    "none": None,
+    "one-point": OnePoint,
+    "two-point": TwoPoint,
+    "uniform": UniformCrossover,
+}
+NUMBERS = (
+    *("size", "bits", "gap", "fitness", "fitness_by_ones", "fitness_order", "target_fitness"),
+    *("remaining", "share", "tournament_size", "rank_weights", "mutation_rate", "crossover_rate"),
+    *("mixing", "children", "offspring", "start_counts", "start_law", "energies", "temperature"),
+    *("classes", "weights", "matrix", "target"),
+)
+WORDS = ("algorithm", "problem", "selection", "mutation", "crossover", "replace", "start", "optima")
+FLAGS = ("replacement", "steady_state", "absorb", "count_ones")
+KEYS = (*WORDS, *NUMBERS, *FLAGS)
+
+
+def canonical(key: str) -> str:
+    """A model key however it was typed. Any other name is left as it is: it may be a symbol."""
+    plain = re.sub(r"[\s_-]+", "_", key.strip().lower())
+    return plain if plain in KEYS else key.strip()
+
+
+def from_keys(keys: Mapping[str, Any]) -> Model:
+    """The model that these keys describe. A key may also give a value to one of its symbols."""
+    given = _Keys(keys)
+    name = given.word("algorithm", ALGORITHMS)
+    if name == "chain":
+        model: Model = Chain(given.need("matrix"), **given.some("start", "target"))
+    else:
+        settings = given.some("start", "start_counts", "start_law", "remaining")
+        settings |= _bts(given) if name == "bts" else _evolutionary(given, name)
+        model = ALGORITHMS[name](size=given.need("size"), **settings)
+    given.finish(name)
+    return model
+
+
+def _bts(given: _Keys) -> dict[str, Any]:
+    return given.some(
+        "classes", "energies", "temperature", "weights", "replacement", "steady_state"
+    )
+
+
+def _evolutionary(given: _Keys, name: str) -> dict[str, Any]:
+    settings = given.some("mixing", "children", "optima", "target_fitness", "share")
+    settings |= given.some("absorb", "count_ones") | {"problem": _problem(given)}
+    if name in ("plus", "comma"):
+        settings |= given.some("offspring")
+    if name == "steady-state":
+        settings["replace"] = given.word("replace", ("random", "worst"), "random")
+    selection = given.word("selection", SELECTIONS, "proportional" if name == "ga" else "uniform")
+    arguments = list(given.some("tournament_size").values()) if selection == "tournament" else []
+    arguments += [given.need("rank_weights")] if selection == "rank" else []
+    settings["selection"] = SELECTIONS[selection](*arguments)
+    if crossover := CROSSOVERS[given.word("crossover", CROSSOVERS, "none")]:
+        settings["crossover"] = crossover(*given.some("crossover_rate").values())
+    if isinstance(given.left.get("mutation"), list | tuple):
+        settings["mutation"] = MutationMatrix(given.need("mutation"))
+    elif "mutation" in given.left or ("mutation_rate" in given.left and "mixing" not in settings):
+        mutation = given.word("mutation", MUTATIONS, "bit-flip")
+        rate = given.some("mutation_rate").values() if mutation == "bit-flip" else ()
+        settings["mutation"] = MUTATIONS[mutation](*rate)
+    return settings
+
+
+def _problem(given: _Keys) -> problems.Problem:
+    named = [key for key in ("problem", "fitness", "fitness_by_ones") if key in given.left]
+    if len(named) != 1:
+        clash = f"{' and '.join(named)} conflict: " if named else ""
+        raise InputError(f"{clash}give one of problem, fitness and fitness_by_ones")
+    if named == ["problem"]:
+        name = given.word("problem", PROBLEMS)
+        return PROBLEMS[name](*map(given.need, ("bits", "gap") if name == "jump" else ("bits",)))
+    order, bits = (given.some(key).get(key) for key in ("fitness_order", "bits"))
+    if named == ["fitness"]:
+        return problems.Fitness(given.need("fitness"), bits, order)
+    problem = problems.FitnessByOnes(given.need("fitness_by_ones"), order)
+    if bits not in (None, problem.bits):
+        raise InputError(
+            f"fitness_by_ones has {problem.bits + 1} values, but bits is {brief(bits)}: "
+            "it needs bits + 1"
+        )
+    return problem
+
+
+class _Keys:
+    """Hands each key out once, so that whatever is left over can be refused."""
+
+    def __init__(self, keys: Mapping[str, Any]) -> None:
+        self.all: dict[str, Any] = {}
+        for key, value in keys.items():
+            if (name := canonical(str(key))) in self.all:
+                raise InputError(f"{name} is given twice")
+            self.all[name] = value
+        self.left = dict(self.all)
+        self.symbols: set[str] = set()
+        if isinstance(table := self.all.get("fitness_by_ones"), list | tuple):
+            self.all.setdefault("bits", len(table) - 1)
+
+    def need(self, key: str) -> Any:
+        if key not in self.left:
+            raise self.misspelt(key) or InputError(f"{key} is missing")
+        return self.some(key)[key]
+
+    def misspelt(self, key: str) -> InputError | None:
+        errors = (unknown("key", name, KEYS) for name in self.left if name not in KEYS)
+        return next((error for error in errors if f"mean {key!r}" in str(error)), None)
+
+    def some(self, *keys: str) -> dict[str, Any]:
+        return {key: self._read(key, self.left.pop(key)) for key in keys if key in self.left}
+
+    def word(self, key: str, known: Any, default: str | None = None) -> str:
+        if key not in self.left:
+            return default or self.need(key)
+        typed = self.left.pop(key)
+        for word in known:
+            if _letters(word) == _letters(str(typed)):
+                return word
+        raise unknown(key, typed, known)
+
+    def _read(self, key: str, given: Any) -> Any:
+        if key in FLAGS:
+            flags = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+            if (word := str(given).strip().lower()) not in flags:
+                raise InputError(f"{key} must be true or false, not {brief(given)}")
+            return flags[word]
+        if key in ("start", "optima") or (key == "start_counts" and isinstance(given, str)):
+            return given
+        with about(key):
+            return self._numbers(given, (key,), 0)
+
+    def _numbers(self, given: Any, within: tuple[str, ...], depth: int) -> Any:
+        if isinstance(given, list | tuple) and depth < 3:
+            return [self._numbers(item, within, depth + 1) for item in given]
+        if within[0] == "temperature" and is_infinite(given):
+            return given
+        if isinstance(given, bool):
+            raise InputError(f"{str(given).lower()} is not a number")
+        value = read_value(given)
+        if within == ("temperature",) and is_infinite(self.all.get(str(value))):
+            return self.left.pop(str(value))
+        return substitute(value, self._bindings(value, within))
+
+    def _bindings(self, value: Value, within: tuple[str, ...]) -> dict[str, Value]:
+        bindings = {}
+        for name in symbols_of(value):
+            if name in within:
+                raise InputError(f"{name} is defined in terms of itself")
+            if name in self.all and name not in (*WORDS, *FLAGS):
+                self.symbols.add(name)
+                with about(name):
+                    bindings[name] = self._numbers(self.all[name], (*within, name), 3)
+            elif name in KEYS:
+                raise InputError(f"{name} is a key, but this model gives it no number")
+        return bindings
+
+    def finish(self, algorithm: str) -> None:
+        for key in self.left:
+            if key in KEYS:
+                needs = {
+                    "gap": "problem=jump",
+                    "tournament_size": "selection=tournament",
+                    "rank_weights": "selection=rank",
+                    "mutation_rate": "mutation=bit-flip",
+                    "crossover_rate": "a crossover",
+                    "fitness_order": "a fitness table with symbols",
+                }
+                plain = algorithm in ("bts", "chain") or key not in needs
+                why = f"to algorithm={algorithm}" if plain else f"without {needs[key]}"
+                raise InputError(f"{key} does not apply {why}: remove it")
+            if key not in self.symbols:
+                raise unknown("key", key, KEYS)
+
+
+def _letters(word: str) -> str:
+    return re.sub(r"[\s_-]", "", word.lower())

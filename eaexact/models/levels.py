@@ -1,0 +1,72 @@
+"""The (1+1) EA on LeadingOnes from a random string, as a chain on fitness levels.
+
+The bits after the first zero never affect selection, so they stay uniformly random. An
+improvement therefore gains one bit, and then as many more as there are heads in a row.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from eaexact.arithmetic.protocol import Arithmetic, memoized
+from eaexact.arithmetic.values import Value
+from eaexact.chains.evolution import Observer
+from eaexact.chains.graph import Census
+from eaexact.chains.model import Model
+from eaexact.laws.law import Law, coin
+from eaexact.operators.mutation import BitFlip, Mutation, OneBit
+
+
+@dataclass(frozen=True, eq=False)
+class LeadingOnesLevels(Model):
+    bits: int
+    mutation: Mutation
+    goal: Value
+
+    space = "fitness levels"
+
+    def initial(self, ar: Arithmetic) -> Law:
+        return self._free_riders(ar, 0)
+
+    def _free_riders(self, ar: Arithmetic, level: int) -> Law:
+        halves = _halves(ar, self.bits)
+        chances = np.concatenate([halves[1 : self.bits - level + 1], halves[[self.bits - level]]])
+        return Law(ar, range(level, self.bits + 1), *ar.split(chances))
+
+    def row(self, ar: Arithmetic, state: int) -> Law:
+        stay = Law.certain(ar, state)
+        if state == self.bits:
+            return stay
+        improves = _improvements(ar, self)[state]
+        return improves.then(lambda up: self._free_riders(ar, state + 1) if up else stay)
+
+    def is_target(self, state: int) -> bool:
+        return state >= self.goal
+
+    def census(self) -> Census:
+        return Census(self.bits + 1, self.bits / 2, work=8 * self.bits)
+
+    def observer(self, ar: Arithmetic, name: str, states: Any) -> Observer:
+        values = [Fraction(level) for level in range(self.bits + 1)]
+        return Observer(np.array(states)[:, None], None, len(values), values)
+
+
+@memoized
+def _halves(ar: Arithmetic, bits: int) -> Any:
+    return ar.array(ar.chance(Fraction(1, 2**k)) for k in range(bits + 1))
+
+
+@memoized
+def _improvements(ar: Arithmetic, chain: LeadingOnesLevels) -> list[Law]:
+    """For each level, whether the first zero flips while the ones before it do not."""
+    if not isinstance(chain.mutation, BitFlip):
+        return [coin(ar, Fraction(isinstance(chain.mutation, OneBit), chain.bits))] * chain.bits
+    flip = coin(ar, chain.mutation.rate_for(chain.bits))
+    laws = [flip]
+    for _ in range(chain.bits - 1):
+        laws.append(laws[-1].combine(flip, lambda good, flipped: good and not flipped))
+    return laws

@@ -64,7 +64,7 @@ def by_series(matrix: System, b: list[Polynomial]) -> Solution | None:
     for prime in (p for p in map(fmpz, range(2**62 - 1, 0, -2)) if p.is_prime() and scale % p):
         q = int(prime)
         images = _modular(layers, sources, q, top_degree, bottom_degree)
-        top_degree, bottom_degree = max(a.degree() for a in images[:-1]), images[-1].degree()
+        top_degree, bottom_degree = max(0, *(a.degree() for a in images[:-1])), images[-1].degree()
         if images[-1][0] == 0 or modulus.bit_length() > most_bits:
             break
         # Scaled so that its constant term is the determinant's, the denominator is integral.

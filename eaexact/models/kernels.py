@@ -55,7 +55,8 @@ class Kernel(MatrixFree):
         self.types, self.size = ga.type_count, ga.size
         self.count = how_many(self.types, self.size)
         # Generous: a child's law, a product of `size` of them, and the longest sum of those.
-        child = 40 * (ga.problem.bits or 1) + 4 * self.types + 3 * self.size**2 + 20
+        bits = ga.problem.bits or 1
+        child = bits * (bits.bit_length() + 6) + 4 * self.types + 3 * self.size**2 + 20
         self.roundings = self.size * child + int(self.longest_sum)
 
     @property

@@ -9,6 +9,7 @@ from eaexact.chains.plain import Chain
 from eaexact.errors import InputError, LimitError
 from eaexact.laws.rng import Rng, Sampler
 from eaexact.models.boltzmann import BoltzmannTournament
+from eaexact.models.files import load_model
 from eaexact.models.ga import GeneticAlgorithm
 from eaexact.models.keys import from_keys
 from eaexact.models.survivors import Comma, Plus, SteadyState
@@ -64,6 +65,7 @@ __all__ = [
     "exp",
     "from_keys",
     "limits",
+    "load_model",
     "log",
     "symbol",
 ]

@@ -1,0 +1,106 @@
+"""The command line: arguments in, reports out.
+
+Each command is a module with `configure(parser)` and `run(args)`, which returns the exit status.
+Only the chosen one is imported, so that a small question is answered at once.
+"""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from eaexact.budget import DEFAULT_LIMIT, limits
+from eaexact.cli.progress import progress_bar
+from eaexact.errors import InputError, brief, unknown
+from eaexact.reports.files import on_interrupt
+
+COMMANDS = {
+    "prove": "verify claims: both papers' by default, or your own",
+    "time": "the time to the target",
+    "trace": "quantities by generation",
+    "matrix": "states and transition probabilities; exports",
+    "simulate": "run the real algorithm, beside the model's answer",
+    "optimize": "the best value of a parameter",
+    "sweep": "a table over a grid of parameters",
+    "reproduce": "the papers' tables and figures",
+    "vectors": "test vectors for another implementation",
+    "check": "test another implementation against the exact model",
+}
+USAGE = """\
+usage: eaexact COMMAND [MODEL] [KEY=VALUE ...] [OPTIONS]
+
+Exact and symbolic Markov-chain analysis of evolutionary algorithms.
+
+{commands}
+
+A model is a TOML or JSON file, key=value words, or a file with words that override it:
+
+  eaexact time algorithm=bts size=4 classes=3
+  eaexact time algorithm=ga problem=onemax bits=2 size=2 mutation_rate=p
+
+`eaexact COMMAND --help` lists a command's options."""
+CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status 0 is done, 1 an unexpected verdict, and 2 bad input or past a limit."""
+    # Python's own handler would wait for FLINT to return, and then print a traceback.
+    with on_interrupt(signal.SIG_DFL):
+        try:
+            status = _dispatch(*(sys.argv[1:] if argv is None else argv))
+            sys.stdout.flush()
+            return status
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return CLOSED_PIPE
+        except InputError as error:
+            message = str(error)
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        except UnicodeEncodeError as error:
+            message = f"the output cannot be written as {error.encoding}: set PYTHONUTF8=1"
+        except MemoryError:
+            message = "out of memory: ask a smaller question, or for --float"
+        print(f"eaexact: {message}", file=sys.stderr)
+        return 2
+
+
+def _dispatch(command: str = "--help", *words: str) -> int:
+    if command == "help" and words:
+        return _dispatch(words[0], "--help")
+    if command in ("help", "-h", "--help"):
+        listing = "\n".join(f"  {name:<11}{purpose}" for name, purpose in COMMANDS.items())
+        print(USAGE.format(commands=listing))
+        return 0
+    if command == "--version":
+        from importlib.metadata import version
+
+        print("eaexact", version("eaexact"))
+        return 0
+    if command not in COMMANDS:
+        raise unknown("command", command, COMMANDS)
+    module = import_module(f"eaexact.cli.{command}")
+    parser = _Parser(f"eaexact {command}", description=module.__doc__, allow_abbrev=False)
+    module.configure(parser)
+    group = parser.add_argument_group("limits, on the estimated cost of each step of the work")
+    for unit, default in DEFAULT_LIMIT._asdict().items():
+        group.add_argument(f"--max-{unit}", type=float, metavar="N", help=f"default {default}")
+    args = parser.read(words)
+    with limits(args.max_seconds, args.max_gigabytes), progress_bar():
+        return module.run(args)
+
+
+class _Parser(argparse.ArgumentParser):
+    def read(self, words: Sequence[str]) -> argparse.Namespace:
+        args, left = self.parse_known_intermixed_args(words)
+        if left and left[0].startswith("-"):
+            raise unknown("option", left[0].partition("=")[0], self._option_string_actions)
+        if left:
+            self.error(f"{brief(left[0])} is out of place")
+        return args
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from eaexact.arithmetic.reading import about, is_infinite, read_value
@@ -57,12 +57,26 @@ NUMBERS = (
 WORDS = ("algorithm", "problem", "selection", "mutation", "crossover", "replace", "start", "optima")
 FLAGS = ("replacement", "steady_state", "absorb", "count_ones")
 KEYS = (*WORDS, *NUMBERS, *FLAGS)
+TABLES = {  # the keys that a CSV file can fill, and their dimensions
+    **dict.fromkeys(("fitness", "fitness_by_ones", "rank_weights", "energies", "weights"), 1),
+    **{"start_counts": 1, "start_law": 1, "matrix": 2, "mutation": 2},
+}
 
 
 def canonical(key: str) -> str:
     """A model key however it was typed. Any other name is left as it is: it may be a symbol."""
     plain = re.sub(r"[\s_-]+", "_", key.strip().lower())
-    return plain if plain in KEYS else key.strip()
+    return plain if plain in (*KEYS, "version") else key.strip()
+
+
+def unique(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
+    """Values by canonical key, of which none may come twice."""
+    keys: dict[str, Any] = {}
+    for key, value in pairs:
+        if (name := canonical(str(key))) in keys:
+            raise InputError(f"{name} is given twice: keep one")
+        keys[name] = value
+    return keys
 
 
 def from_keys(keys: Mapping[str, Any]) -> Model:
@@ -131,11 +145,7 @@ class _Keys:
     """Hands each key out once, so that whatever is left over can be refused."""
 
     def __init__(self, keys: Mapping[str, Any]) -> None:
-        self.all: dict[str, Any] = {}
-        for key, value in keys.items():
-            if (name := canonical(str(key))) in self.all:
-                raise InputError(f"{name} is given twice")
-            self.all[name] = value
+        self.all = unique(keys.items())
         self.left = dict(self.all)
         self.symbols: set[str] = set()
         if isinstance(table := self.all.get("fitness_by_ones"), list | tuple):

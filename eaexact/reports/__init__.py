@@ -1,0 +1,1 @@
+"""Answers as tables, JSON, CSV, LaTeX, pictures and model checkers' files."""

@@ -1,0 +1,174 @@
+"""The options that commands share: the model, the arithmetic and the output."""
+
+import re
+import zlib
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from eaexact.arithmetic.asking import MAX_DIGITS, Numbers
+from eaexact.arithmetic.reading import read_integer
+from eaexact.arithmetic.values import symbols_of
+from eaexact.budget import current_limit, limits
+from eaexact.chains.evolution import LATEST, read_times
+from eaexact.chains.model import Model
+from eaexact.cli.progress import say
+from eaexact.errors import InputError, LimitError, unknown
+from eaexact.models.files import keys_of_words
+from eaexact.models.keys import from_keys
+from eaexact.reports.answers import is_long_formula, to_json
+from eaexact.reports.files import check_writable, write_file
+from eaexact.reports.table import Table
+
+T = TypeVar("T")
+DEFAULT_DIGITS = 15
+QUICK_EXACT, QUICK_DIGITS = 2, 5  # estimated seconds
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "model",
+        nargs="*",
+        metavar="MODEL",
+        help="a TOML or JSON file, key=value words, or a file with words that override it",
+    )
+
+
+def read_keys(args: Namespace) -> dict[str, Any]:
+    if not args.model:
+        raise InputError("give a model: a file, or words such as algorithm=bts size=4 classes=3")
+    return keys_of_words(args.model)
+
+
+def read_model(args: Namespace) -> Model:
+    return from_keys(read_keys(args))
+
+
+def add_numbers(parser: ArgumentParser) -> None:
+    title = "arithmetic (by default exact if that is quick, else certified, else float)"
+    group = parser.add_argument_group(title).add_mutually_exclusive_group()
+    group.add_argument("--exact", action="store_true", help="fractions, or formulas in symbols")
+    group.add_argument("--digits", metavar="D", help="D certified significant digits")
+    group.add_argument("--float", action="store_true", help="floats, good to about 12 digits")
+
+
+def read_numbers(args: Namespace) -> Numbers | None:
+    """The arithmetic that was asked for, as keywords of a question, or None if none was."""
+    if args.digits is not None:
+        return {"digits": read_integer(args.digits, "--digits", 1, MAX_DIGITS)}
+    return {"float": True} if args.float else {} if args.exact else None
+
+
+def answer(numbers: Numbers | None, model: Any, compute: Callable[..., T]) -> T:
+    """`compute(**numbers)`, in the best arithmetic that is quick if none was asked for."""
+    if numbers is not None or getattr(model, "symbols", None):
+        return compute(**numbers or {})
+    certified = {"digits": DEFAULT_DIGITS}
+    quick = [({}, QUICK_EXACT)] * (not _has_temperature(model)) + [(certified, QUICK_DIGITS)]
+    for choice, seconds in quick:
+        try:
+            with limits(seconds=min(seconds, current_limit().seconds)):
+                return compute(**choice)
+        except LimitError:
+            continue
+    try:
+        return compute(float=True)
+    except LimitError as refusal:
+        try:
+            return compute(**certified)  # the answer may be past the range of floats
+        except LimitError:
+            raise refusal from None
+
+
+def _has_temperature(model: Any) -> bool:
+    """At a finite temperature the exact answer is a formula in exp(-1/T), seldom a short one."""
+    weights = getattr(model, "class_weights", ())
+    return any(getattr(weight, "op", "") == "exp" and not symbols_of(weight) for weight in weights)
+
+
+def read_names(given: Iterable[str] | None, known: Iterable[str], what: str) -> list[str]:
+    """The words of an option that may be repeated, each time with a comma-separated list."""
+    typed = (word.strip() for words in given or () for word in words.split(","))
+    names, known = [word.lower().replace("-", "_") for word in typed], list(known)
+    for name in names:
+        if name not in known:
+            raise unknown(what, name, known)
+    return list(dict.fromkeys(names))
+
+
+def read_span(given: str, option: str) -> list[int]:
+    """Whole numbers from `7`, `0..500`, `0..500:10` or a comma-separated list of those."""
+    found: list[int] = []
+    for part in given.strip("[] ").split(","):
+        span = re.fullmatch(r"(.+?)\.\.(.+?)(?::(.+))?", part)
+        first, last, step = span.groups("1") if span else (part, part, "1")
+        start = read_integer(first, option, 0, LATEST)
+        stop = read_integer(last, f"the end of {option}", start, LATEST)
+        stride = read_integer(step, f"the step of {option}", 1, LATEST)
+        found += read_times(range(start, stop + 1, stride))[0]
+    return list(dict.fromkeys(found))
+
+
+def add_output(parser: ArgumentParser, plot: bool = False, python: bool = False) -> None:
+    group = parser.add_argument_group("output (by default a readable table)")
+    styles = group.add_mutually_exclusive_group()
+    purposes = {"json": "JSON", "csv": "CSV", "latex": "a LaTeX tabular"}
+    for style, purpose in (purposes | ({"python": "Python source"} if python else {})).items():
+        styles.add_argument(
+            f"--{style}", dest="style", action="store_const", const=style, help=purpose
+        )
+    group.add_argument(
+        "-o", "--output", type=check_writable, metavar="FILE", help="write it, whole, to this file"
+    )
+    if plot:
+        group.add_argument("--plot", type=_picture, metavar="FILE", help="draw it: PNG, PDF or SVG")
+    parser.set_defaults(style="text")
+
+
+def _picture(path: str) -> Any:
+    from eaexact.reports.plots import format_of
+
+    try:
+        format_of(path)
+    except InputError as error:
+        raise ArgumentTypeError(error) from None
+    return check_writable(path)
+
+
+def show(args: Namespace, tables: Table | Sequence[Table], document: Any = None) -> None:
+    """Write the tables in the chosen style. `document` is what `--json` writes in their place:
+    dicts and lists of answers, by default `{"rows": ...}`."""
+    tables = [tables] if isinstance(tables, Table) else tables
+    if args.style == "json":
+        text = to_json(document or {"rows": [row for table in tables for row in table.records()]})
+    elif args.style == "text":
+        text = _readable(args, tables)
+    else:
+        text = "\n\n".join(getattr(table, f"to_{args.style}")() for table in tables)
+    emit(args, text)
+
+
+def emit(args: Namespace, text: str) -> None:
+    """To the `--output` file, or else to standard output."""
+    if args.output:
+        write_file(args.output, text + "\n")
+    else:
+        say(text)
+
+
+def _readable(args: Namespace, tables: Sequence[Table]) -> str:
+    def text(fractions: bool, formulas: bool) -> str:
+        return "\n\n".join(table.to_text(fractions, formulas) for table in tables)
+
+    if args.output:
+        return text(True, True)
+    screen = text(getattr(args, "exact", False), False)
+    if not any(is_long_formula(cell) for table in tables for row in table.rows for cell in row):
+        return screen
+    whole = text(True, True) + "\n"
+    name = f"formula-{zlib.crc32(whole.encode()):08x}.txt"  # another answer gets another file
+    try:
+        write_file(name, whole)
+    except OSError as error:
+        return f"{screen}\nThe whole formula was not saved ({error}): give --output FILE."
+    return f"{screen}\nThe whole formula is in {name}."

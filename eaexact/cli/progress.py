@@ -1,0 +1,56 @@
+"""A progress bar on standard error, on a terminal only.
+
+It is one line that is drawn over, and it leaves the terminal's modes alone: Ctrl-C ends the
+process with no chance to restore them.
+"""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from eaexact.budget import watching
+
+DELAY, INTERVAL, WIDTH = 0.5, 0.1, 24
+CLEAR = "\r\x1b[K"
+
+
+class _Bar:
+    def __init__(self) -> None:
+        self.due, self.drawn = time.monotonic() + DELAY, False
+
+    def __call__(self, what: str, done: int, total: int) -> None:
+        if done >= total:
+            self.clear()
+        elif (now := time.monotonic()) >= self.due:
+            self.due, self.drawn = now + INTERVAL, True
+            line = f"[{'#' * int(WIDTH * done // total):{WIDTH}}] {what} {done:,}/{total:,}"
+            line = line[: shutil.get_terminal_size().columns - 1]
+            print(CLEAR + line, end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self.drawn:
+            self.drawn = False
+            print(CLEAR, end="", file=sys.stderr, flush=True)
+
+
+_bar = _Bar()
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    try:
+        with watching(_bar):
+            yield
+    finally:
+        _bar.clear()
+
+
+def say(text: str) -> None:
+    """Print to standard output, with the bar out of the way."""
+    _bar.clear()
+    print(text, flush=True)

@@ -1,0 +1,88 @@
+"""Pictures, drawn with none of pyplot's global state."""
+
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from eaexact.errors import InputError
+from eaexact.reports.answers import to_float
+from eaexact.reports.files import write_file
+
+FORMATS = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}  # with their metadata
+MAX_LEGEND = 12
+
+
+class Curve(NamedTuple):
+    """`x` and `y` hold answers or numbers. `style` is a Matplotlib format, such as "o" or "k--"."""
+
+    label: str
+    x: Iterable[Any]
+    y: Iterable[Any]
+    style: str = "-"
+
+
+class Panel(NamedTuple):
+    xlabel: str
+    ylabel: str
+    curves: Sequence[Curve]
+    log: bool = False  # the vertical axis
+
+
+def format_of(path: str | Path) -> str:
+    if (suffix := Path(path).suffix.lower()[1:]) not in FORMATS:
+        raise InputError(f"cannot draw {path}: end its name in .png, .pdf or .svg")
+    return suffix
+
+
+def new_figure(width: float = 6.4, height: float = 4.0) -> Any:
+    from matplotlib.figure import Figure
+
+    return Figure((width, height), dpi=150, layout="constrained")
+
+
+def save_figure(figure: Any, path: str | Path) -> None:
+    picture, kind = io.BytesIO(), format_of(path)
+    figure.savefig(picture, format=kind, metadata=FORMATS[kind])
+    write_file(path, picture.getvalue())
+
+
+def plot(path: str | Path, panels: Sequence[Panel], title: str = "") -> None:
+    """Draw the panels one above another."""
+    figure = new_figure(height=1.4 + 2.6 * len(panels))
+    for axes, panel in zip(figure.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
+        draw(axes, panel)
+    if title:
+        figure.suptitle(_literal(title), fontsize="medium", wrap=True)
+    save_figure(figure, path)
+
+
+def draw(axes: Any, panel: Panel) -> None:
+    """Draw one panel on Matplotlib axes."""
+    from matplotlib import colormaps
+
+    count, whole = len(panel.curves), True
+    if count > 10:  # the usual colours would repeat
+        axes.set_prop_cycle(color=colormaps["viridis"](np.linspace(0, 0.95, count)))
+    listed = set(np.linspace(0, count - 1, MAX_LEGEND).round().tolist())
+    for i, (label, xs, ys, style) in enumerate(panel.curves):
+        x, y = (np.array(list(map(to_float, side))) for side in (xs, ys))
+        order, whole = np.argsort(x), whole and bool((x % 1 == 0).all())
+        style = "o-" if style == "-" and len(x) <= 25 else style
+        label = _literal(label) if i in listed else ""
+        axes.plot(x[order], y[order], style, label=label, markersize=3.5, linewidth=1.4)
+    axes.set(xlabel=_literal(panel.xlabel), ylabel=_literal(panel.ylabel))
+    axes.locator_params("x", integer=whole)
+    if panel.log:
+        axes.set_yscale("log")
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    if any(curve.label for curve in panel.curves):
+        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if count > 4 else {}
+        axes.legend(frameon=False, fontsize="small", **beside)
+
+
+def _literal(text: str) -> str:
+    return text.replace("$", r"\$")

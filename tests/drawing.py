@@ -28,12 +28,12 @@ def chains(draw, most=6):
 
 
 @st.composite
-def tournaments(draw, sizes=(1, 5), weights=st.sampled_from([1, 1, 2, "1/8"])):
+def tournaments(draw, sizes=(1, 5), weights=(1, 1, 2, "1/8")):
     classes, size = draw(st.integers(1, 4)), draw(st.integers(*sizes))
     members = st.lists(st.integers(0, classes - 1), min_size=size, max_size=size)
     return ea.BoltzmannTournament(
         size=size,
-        weights=draw(st.lists(weights, min_size=classes, max_size=classes)),
+        weights=draw(st.lists(st.sampled_from(weights), min_size=classes, max_size=classes)),
         remaining=draw(st.integers(1, 2)),
         start=draw(st.sampled_from(["even", "uniform"]) | members),
         **draw(st.sampled_from([{}, {"replacement": True}, {"steady_state": True}])),

@@ -67,7 +67,7 @@ def test_a_quantile_is_the_first_time_that_reaches_its_level(model, level):
 
 @given(
     evolutionary(rates=st.just("p")).filter(lambda model: model.census().states <= 20)
-    | tournaments(sizes=(1, 3), weights=st.sampled_from([1, "p", "p^2"])),
+    | tournaments(sizes=(1, 3), weights=(1, "p", "p^2")),
     st.fractions(0, 1, max_denominator=50).filter(lambda p: 0 < p < 1),
 )
 def test_formulas_agree_with_exact_answers_at_a_point(model, p):

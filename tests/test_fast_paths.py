@@ -63,7 +63,7 @@ def test_the_product_kernels_equal_one_draw_at_a_time(data, types, most):
             assert p.overlaps(ar.one * truth[bag]) and p.rel_accuracy_bits() > 100
 
 
-@given(tournaments(sizes=(3, 7), weights=st.just(1)))
+@given(tournaments(sizes=(3, 7), weights=(1,)))
 def test_lumping_permutations_changes_nothing(bts):
     assert "permutation" in bts.hitting_time().space
     fast, plain = bts.hitting_time(), plainly(bts).hitting_time()
@@ -113,9 +113,11 @@ def test_kernels_equal_the_stored_matrix(kind, ga, size):
 
 def test_the_bounds_close_in_on_a_long_time():
     ga = ea.GeneticAlgorithm(ea.OneMax(9), size=4, mutation=ea.BitFlip("1/9"), start="zeros")
-    with patch("eaexact.chains.hitting.passage", side_effect=AssertionError("solved directly")):
-        with patch.object(iteration, "chain_cost", lambda *_: ea.budget.Cost(10)):
-            ball, rounded = ga.hitting_time(digits=7).mean, ga.hitting_time(float=True).mean
+    with (
+        patch("eaexact.chains.hitting.passage", side_effect=AssertionError("solved directly")),
+        patch.object(iteration, "chain_cost", lambda *_: ea.budget.Cost(10)),
+    ):
+        ball, rounded = ga.hitting_time(digits=7).mean, ga.hitting_time(float=True).mean
     truth = Fraction(plainly(ga).hitting_time(digits=20).mean.midpoint)
     assert truth in ball
     assert_close(truth, rounded)

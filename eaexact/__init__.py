@@ -12,6 +12,7 @@ from eaexact.models.boltzmann import BoltzmannTournament
 from eaexact.models.files import load_model
 from eaexact.models.ga import GeneticAlgorithm
 from eaexact.models.keys import from_keys
+from eaexact.models.simulation import Estimate, simulate
 from eaexact.models.survivors import Comma, Plus, SteadyState
 from eaexact.operators.crossover import OnePoint, TwoPoint, UniformCrossover
 from eaexact.operators.mutation import BitFlip, NoMutation, OneBit
@@ -34,6 +35,7 @@ __all__ = [
     "BoltzmannTournament",
     "Chain",
     "Comma",
+    "Estimate",
     "Fitness",
     "FitnessByOnes",
     "Formula",
@@ -67,5 +69,6 @@ __all__ = [
     "limits",
     "load_model",
     "log",
+    "simulate",
     "symbol",
 ]

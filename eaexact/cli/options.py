@@ -1,21 +1,24 @@
 """The options that commands share: the model, the arithmetic and the output."""
 
 import re
+import sys
 import zlib
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from eaexact.arithmetic.asking import MAX_DIGITS, Numbers
-from eaexact.arithmetic.reading import read_integer
+from eaexact.arithmetic.reading import about, read_integer, read_value
 from eaexact.arithmetic.values import symbols_of
 from eaexact.budget import current_limit, limits
 from eaexact.chains.evolution import LATEST, read_times
 from eaexact.chains.model import Model
 from eaexact.cli.progress import say
 from eaexact.errors import InputError, LimitError, unknown
-from eaexact.models.files import keys_of_words
+from eaexact.models.files import keys_of_words, read_word
 from eaexact.models.keys import from_keys
+from eaexact.models.simulation import RUNS, Simulation, simulate
 from eaexact.reports.answers import is_long_formula, to_json
 from eaexact.reports.files import check_writable, write_file
 from eaexact.reports.table import Table
@@ -42,6 +45,59 @@ def read_keys(args: Namespace) -> dict[str, Any]:
 
 def read_model(args: Namespace) -> Model:
     return from_keys(read_keys(args))
+
+
+def add_fitness(group: Any) -> None:
+    group.add_argument("--fitness", metavar="F", help="make this fitness, or more, the target")
+
+
+def aimed(model: Model, args: Namespace) -> Model:
+    """The model with the target that `--fitness` sets."""
+    if args.fitness is None:
+        return model
+    if not hasattr(model, "problem"):
+        raise InputError("--fitness does not apply: this model has no fitness")
+    with about("--fitness"):
+        return model.reaching(args.fitness)
+
+
+def add_clock(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("what is timed (by default generations, to the target)")
+    add_fitness(group)
+    unit = group.add_mutually_exclusive_group()
+    unit.add_argument("--evaluations", action="store_true", help="count fitness evaluations")
+    unit.add_argument("--cost", metavar="C", help="count this much for each generation")
+    group.add_argument(
+        "--no-count-start", action="store_true", help="leave out the start's evaluations"
+    )
+
+
+def read_clock(args: Namespace) -> tuple[dict[str, Any], str]:
+    """Keywords of `hitting_time`, and the unit of time in words."""
+    if args.evaluations:
+        unit = f"evaluations, {'without' if args.no_count_start else 'with'} those of the start"
+        return {"cost": "evaluations", "count_start": not args.no_count_start}, unit
+    if args.no_count_start:
+        raise InputError("--no-count-start needs --evaluations: generation 0 never counts")
+    if args.cost is None:
+        return {}, "generations"
+    with about("--cost"):
+        return {"cost": read_value(args.cost)}, f"units of which a generation costs {args.cost}"
+
+
+def add_runs(group: Any) -> None:
+    group.add_argument("--runs", metavar="N", help=f"runs to simulate; default {RUNS}")
+    group.add_argument("--seed", metavar="S", help="default: a new one, which is reported")
+
+
+def read_simulation(args: Namespace, model: Model) -> Simulation:
+    return simulate(model, RUNS if args.runs is None else args.runs, args.seed)
+
+
+def read_state(model: Model, given: str, option: str) -> Any:
+    """A state as tables write it, or as a list of counts."""
+    with about(option):
+        return model.label(model.locate(read_word(given)))
 
 
 def add_numbers(parser: ArgumentParser) -> None:
@@ -135,6 +191,11 @@ def _picture(path: str) -> Any:
     return check_writable(path)
 
 
+def annotated(tables: Sequence[Table], notes: Sequence[str]) -> list[Table]:
+    """The tables, with notes under the last."""
+    return [*tables[:-1], replace(tables[-1], notes=[*tables[-1].notes, *notes])]
+
+
 def show(args: Namespace, tables: Table | Sequence[Table], document: Any = None) -> None:
     """Write the tables in the chosen style. `document` is what `--json` writes in their place:
     dicts and lists of answers, by default `{"rows": ...}`."""
@@ -146,6 +207,9 @@ def show(args: Namespace, tables: Table | Sequence[Table], document: Any = None)
     else:
         text = "\n\n".join(getattr(table, f"to_{args.style}")() for table in tables)
     emit(args, text)
+    if args.style == "csv":  # which has no place for them
+        for note in dict.fromkeys(note for table in tables for note in table.notes):
+            print(note, file=sys.stderr)
 
 
 def emit(args: Namespace, text: str) -> None:

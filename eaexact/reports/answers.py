@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -19,12 +20,41 @@ SHOWN_DIGITS = 12
 LONG_FRACTION, LONG_FORMULA = 10**12, 400  # a numerator or denominator; characters
 
 
+@dataclass(frozen=True)
+class Expression:
+    """A SymPy expression that is no number, which is reported as a Formula is."""
+
+    expr: Any
+
+    @property
+    def symbols(self) -> list[str]:
+        return sorted(symbol.name for symbol in self.expr.free_symbols)
+
+    def to_text(self) -> str:
+        return str(self.expr)
+
+    def to_latex(self) -> str:
+        import sympy
+
+        return str(sympy.latex(self.expr))
+
+    def summary(self) -> str:
+        return f"{self.to_text()[:70]}... ({len(self.to_text()):,} characters)"
+
+
+def from_sympy(expr: Any) -> Any:
+    """A SymPy expression as an answer."""
+    return Exact.of(expr) if expr.is_Rational else Expression(expr)
+
+
 def kind_of(answer: Any) -> str | None:
     """The `kind` that JSON gives this answer. A plain int is a label, such as a generation."""
     if isinstance(answer, float):
         return "infinite" if answer == math.inf else "undefined" if answer != answer else "float"
     if answer is UNDEFINED:
         return "undefined"
+    if isinstance(answer, Expression):
+        return "formula"
     if isinstance(answer, Formula):
         return "formula" if answer.special is None else kind_of(answer.special)
     return "ball" if isinstance(answer, Ball) else "exact" if isinstance(answer, Fraction) else None
@@ -83,7 +113,8 @@ def is_long_formula(answer: Any) -> bool:
 
 
 def rounded(number: Fraction | float) -> str:
-    return format(Exact.of(number) if isinstance(number, Fraction) else number, f".{SHOWN_DIGITS}g")
+    text = format(Exact.of(number) if isinstance(number, Fraction) else number, f".{SHOWN_DIGITS}g")
+    return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", text)
 
 
 def short_text(answer: Any) -> str:
@@ -103,8 +134,10 @@ def plain(data: Any) -> Any:
             found |= {"value": f"{data.midpoint:g}", "radius": f"{data.radius:g}"}
         elif kind not in ("infinite", "undefined"):
             found["value"] = whole_text(data)
+        if isinstance(data, Formula | Expression):
+            found["symbols"] = list(data.symbols)
         if isinstance(data, Formula):
-            found |= {"symbols": list(data.symbols), "domain": str(data.domain)}
+            found["domain"] = str(data.domain)
         return found
     if isinstance(data, Mapping):
         return {str(key): plain(item) for key, item in data.items()}

@@ -16,7 +16,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import IO, Any, TypeVar
@@ -35,6 +35,10 @@ _SERVE = (
 
 class Ended(LimitError):
     """A job's process was ended before it answered."""
+
+
+class Late(Ended):
+    """A job ran past its time budget."""
 
 
 def cores() -> int:
@@ -60,9 +64,19 @@ def run(function: Callable[..., R], /, *args: Any, seconds: float | None = None)
     return _call(partial(carrying(function), *args), seconds, set())
 
 
+def submit(
+    executor: Executor, function: Callable[..., R], /, *args: Any, seconds: float | None
+) -> Future[R]:
+    """A job with a time budget, on any executor."""
+    if isinstance(executor, Processes):
+        return executor.within(seconds, partial(function, *args))
+    job = cloudpickle.dumps(partial(carrying(function), *args))  # whatever the executor can carry
+    return executor.submit(_ask, job, seconds, set())
+
+
 class Processes(ThreadPoolExecutor):
     """An Executor on all cores. A job that runs past `seconds`, or whose process dies, fails
-    with `Ended` and costs only itself. Leaving its `with` block ends whatever still runs."""
+    with `Ended` and costs only itself. An error in its `with` block ends what runs."""
 
     def __init__(self, workers: int | None = None, seconds: float | None = None) -> None:
         super().__init__(workers or cores())
@@ -70,16 +84,22 @@ class Processes(ThreadPoolExecutor):
         self._busy: set[_Worker] = set()
 
     def submit(self, function: Callable[..., R], /, *args: Any, **named: Any) -> Future[R]:
-        job = partial(carrying(function), *args, **named)
-        return super().submit(_call, job, self.seconds, self._busy)
+        return self.within(self.seconds, partial(function, *args, **named))
+
+    def within(self, seconds: float | None, job: Callable[[], R]) -> Future[R]:
+        return super().submit(_call, carrying(job), seconds, self._busy)
+
+    def stop(self) -> None:
+        """End the jobs that run, and drop those that wait."""
+        self.shutdown(wait=False, cancel_futures=True)
+        while alive := [thread for thread in self._threads if thread.is_alive()]:
+            for worker in list(self._busy):
+                worker.process.kill()
+            alive[0].join(0.05)
 
     def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
         if kind is not None:
-            self.shutdown(wait=False, cancel_futures=True)
-            while alive := [thread for thread in self._threads if thread.is_alive()]:
-                for worker in list(self._busy):
-                    worker.process.kill()
-                alive[0].join(0.05)
+            self.stop()
         self.shutdown()
 
 
@@ -112,7 +132,7 @@ class _Worker:
             return pickle.load(replies)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             if late.is_set():
-                raise Ended(f"it ran past its time budget of {seconds:g} s") from None
+                raise Late(f"it ran past its time budget of {seconds:g} s") from None
             status = self.process.wait()
             raise Ended(f"its process died with status {status}, perhaps out of memory") from None
         finally:
@@ -150,7 +170,10 @@ def _dismiss() -> None:
 
 
 def _call(job: Callable[[], R], seconds: float | None, busy: set[_Worker]) -> R:
-    request = cloudpickle.dumps(job)
+    return _ask(cloudpickle.dumps(job), seconds, busy)
+
+
+def _ask(request: bytes, seconds: float | None, busy: set[_Worker]) -> Any:
     busy.add(worker := _free_worker())
     try:
         reply = worker.ask(request, seconds)

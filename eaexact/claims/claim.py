@@ -1,0 +1,248 @@
+"""A claim, and the verdict that its comparisons earn it."""
+
+from __future__ import annotations
+
+import inspect
+import shlex
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple, overload
+
+from eaexact.claims import families
+from eaexact.claims.evidence import Evidence, Refuted, gathering, placed
+from eaexact.claims.families import Family, Instance
+from eaexact.errors import InputError, LimitError, unknown
+
+VERDICTS = ("proved", "checked", "refuted", "undecided")
+REGISTRY = "__claims__"  # the list of a module's claims, among its globals
+
+
+class Options(NamedTuple):
+    deep: bool = False
+    verbose: bool = False
+    at: Mapping[str, str] = {}  # only the instances whose parameters are written so
+
+
+@dataclass(frozen=True)
+class Result:
+    """Plain data. `command` reproduces a counterexample, and `seconds` is processor time."""
+
+    id: str
+    verdict: str
+    scope: str
+    seconds: float
+    expected: str | None
+    as_expected: bool
+    statement: str
+    hypotheses: str
+    remarks: str
+    domain: tuple[str, ...]
+    comparisons: int
+    derived: dict[str, str]
+    counterexample: dict[str, str] | None
+    command: str | None
+
+    def __str__(self) -> str:
+        return f"{self.verdict}  {self.id}  {self.scope}"
+
+
+@dataclass(eq=False)
+class Claim:
+    id: str
+    function: Callable[..., None]
+    expect: str | None
+    over: Family
+    deep: Family
+    seconds: float | None
+    examples: int
+    path: str | None = None  # the user's file
+    locator: Any = None  # how another process finds this claim: a function and its arguments
+    _instances: dict[Any, list[Instance]] = field(default_factory=dict, repr=False)
+
+    def check(self, deep: bool = False, verbose: bool = False) -> Result:
+        """The verdict, found in this process and with no time budget."""
+        options, start = Options(deep, verbose), time.process_time()
+        evidence, _ = self.examine(options, slice(None))
+        return self.result(options, evidence, time.process_time() - start)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return self.locator or super().__reduce_ex__(protocol)
+
+    def family(self, options: Options) -> Family:
+        return self.deep if options.deep else self.over
+
+    def drawn(self, options: Options) -> bool:
+        return families.is_drawn(self.family(options)) and not options.at
+
+    def instances(self, options: Options) -> list[Instance]:
+        key = (options.deep, *options.at.items())
+        if key not in self._instances:
+            self._instances[key] = self._chosen(self.family(options), options.at)
+        return self._instances[key]
+
+    def _chosen(self, family: Family, at: Mapping[str, str]) -> list[Instance]:
+        if families.is_drawn(family):
+            if set(at) != set(family):
+                raise InputError(f"--at must give each of {', '.join(map(str, family))}")
+            return [{name: families.literal(text) for name, text in at.items()}]
+        found = families.smallest_first(family)
+        for name, text in at.items():
+            values = [families.written(each[name]) for each in found if name in each]
+            if not values:
+                raise unknown("parameter", name, {key: None for each in found for key in each})
+            if text not in values:
+                raise unknown(name, text, list(dict.fromkeys(values))[:20])
+            found = [each for each in found if families.written(each.get(name)) == text]
+        return found
+
+    def examine(self, options: Options, part: slice) -> tuple[Evidence, int]:
+        """The evidence of some instances, up to the first that is refuted; and how many exist."""
+        evidence = Evidence(options.verbose)
+        try:
+            if self.drawn(options):
+                return self._draw(options), 0
+            instances = self.instances(options)
+        except Exception as error:
+            return Evidence(doubt=self._fault(error), failed=True), 0
+        for instance in instances[part]:
+            evidence.add(self._one(instance, options.verbose))
+            if evidence.settled:
+                break
+        return evidence, len(instances)
+
+    def _draw(self, options: Options) -> Evidence:
+        evidence = Evidence(options.verbose)
+
+        def fails(instance: Instance) -> bool:
+            if not (found := self._one(instance, options.verbose)).settled:
+                evidence.add(found)
+            return found.settled
+
+        examples = self.examples * (10 if options.deep else 1)
+        culprit = families.shrunk(self.family(options), fails, examples)
+        if culprit is not None:
+            evidence = self._one(culprit, options.verbose)
+            if not evidence.settled:
+                return Evidence(doubt="an instance failed once, and not again", failed=True)
+            read = {name: families.literal(text) for name, text in evidence.culprit.items()}
+            evidence.replayable = repr(read) == repr(culprit)
+        return evidence
+
+    def _one(self, instance: Instance, verbose: bool) -> Evidence:
+        evidence = Evidence(verbose)
+        written = {name: families.written(value) for name, value in instance.items()}
+        with gathering(evidence):
+            try:
+                if self.function(**instance) is not None:
+                    raise InputError("a claim returns nothing: it calls equal(), less() and so on")
+            except Refuted as refuted:
+                if evidence.refutation is None:  # only a comparison can refute
+                    evidence.doubt, evidence.failed = self._fault(refuted), True
+            except LimitError as limit:
+                evidence.doubt = str(limit)
+            except (Exception, SystemExit) as error:
+                evidence.doubt, evidence.failed = self._fault(error), True
+        if evidence.refutation is not None:
+            evidence.culprit = written
+        elif evidence.doubt is not None:
+            evidence.doubt = placed(written, evidence.doubt)
+        elif evidence.comparisons:
+            evidence.instances.append(written)
+        return evidence
+
+    def _fault(self, error: BaseException) -> str:
+        return fault(error, self.function.__code__.co_filename)
+
+    def result(self, options: Options, evidence: Evidence, seconds: float) -> Result:
+        verdict, drawn = evidence.verdict(self.drawn(options)), self.drawn(options)
+        expected = verdict == self.expect if self.expect else verdict in VERDICTS[:2]
+        first, *rest = (inspect.getdoc(self.function) or "").split("\n\n")
+        paragraphs = [" ".join(paragraph.split()) for paragraph in rest]
+        given = [text for text in paragraphs if text.startswith("Hypotheses:")]
+        refuted = verdict == "refuted"
+        return Result(
+            id=self.id,
+            verdict=verdict,
+            scope=evidence.scope(drawn),
+            seconds=seconds,
+            expected=self.expect,
+            as_expected=expected and (refuted or not evidence.failed),
+            statement=" ".join(first.split()),
+            hypotheses=" ".join(text.partition(":")[2].strip() for text in given),
+            remarks=" ".join(text for text in paragraphs if text not in given),
+            domain=(*evidence.domain, *evidence.reach),
+            comparisons=evidence.comparisons,
+            derived=evidence.shown,
+            counterexample=evidence.culprit if refuted else None,
+            command=self._command(options, evidence) if refuted and self.locator else None,
+        )
+
+    def _command(self, options: Options, evidence: Evidence) -> str:
+        words = ["eaexact", "prove", *filter(None, [self.path]), self.id]
+        words += ["--deep"] * options.deep
+        for name, text in evidence.culprit.items() if evidence.replayable else ():
+            words += ["--at", f"{name}={text}"]
+        return shlex.join(words)
+
+
+def fault(error: BaseException, filename: str) -> str:
+    """An error in one line, with the last line of the user's file that led to it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == filename]
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    if type(error) is AssertionError:
+        text = "an assert failed, which shows nothing exactly: call equal(), less() and so on"
+    return f"error{f' in line {lines[-1]}' if lines else ''}: {' '.join(text.split())[:500]}"
+
+
+@overload
+def claim(id: Callable[..., None], /) -> Claim: ...
+@overload
+def claim(
+    id: str | None = None,
+    /,
+    *,
+    expect: str | None = None,
+    over: Any = None,
+    deep: Any = None,
+    seconds: float | None = None,
+    examples: int = 100,
+) -> Callable[[Callable[..., None]], Claim]: ...
+def claim(id: Any = None, /, **settings: Any) -> Any:
+    """Make a claim of a function. Its docstring is the statement; a later paragraph may begin
+    with "Hypotheses:".
+
+    `expect` is a verdict; by default proved and checked both pass. The function is called for each
+    instance of `over`: a dict that gives each parameter its values, a function of earlier
+    parameters, or a Hypothesis strategy (then `examples` are drawn); or a list of dicts. `deep`
+    replaces those of them that it names under `--deep`. `seconds` is the time budget.
+    """
+    if callable(id):
+        return _made(None, id)
+    return partial(_made, id, **settings)
+
+
+def _made(
+    id: str | None,
+    function: Callable[..., None],
+    expect: str | None = None,
+    over: Any = None,
+    deep: Any = None,
+    seconds: float | None = None,
+    examples: int = 100,
+) -> Claim:
+    if expect is not None and expect not in VERDICTS:
+        raise unknown("verdict", expect, VERDICTS)
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"seconds must be positive, not {seconds}")
+    usual = families.read_family({} if over is None else over)
+    further = usual if deep is None else families.read_family(deep)
+    if isinstance(usual, Mapping) and isinstance(further, Mapping):
+        further = {**usual, **further}
+    name = id or function.__name__.strip("_").replace("_", "-")
+    made = Claim(name, function, expect, usual, further, seconds, examples)
+    inspect.unwrap(function).__globals__.setdefault(REGISTRY, []).append(made)
+    return made

@@ -1,0 +1,134 @@
+"""The record of what a claim compared, from which its verdict and its scope follow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from eaexact.claims.families import describe
+from eaexact.errors import brief
+
+GENERAL = ("identity", "limit", "interval")  # the kinds of comparison that prove
+LISTED, LONGEST_SHOWN = 6, 2000
+
+
+class Refuted(AssertionError):
+    """Two sides are, for certain, not as claimed. The message says where and gives both."""
+
+
+class Doubt(ArithmeticError):
+    """A comparison that can be neither confirmed nor refuted."""
+
+
+@dataclass
+class Evidence:
+    """Each dict is an ordered set of texts."""
+
+    verbose: bool = False
+    instances: list[dict[str, str]] = field(default_factory=list)  # on which all was confirmed
+    comparisons: int = 0
+    kinds: dict[str, None] = field(default_factory=dict)
+    symbols: dict[str, None] = field(default_factory=dict)
+    domain: dict[str, None] = field(default_factory=dict)
+    reach: dict[str, None] = field(default_factory=dict)  # intervals, horizons and tolerances
+    shown: dict[str, str] = field(default_factory=dict)
+    doubt: str | None = None
+    failed: bool = False  # the doubt is an error in the claim
+    refutation: str | None = None
+    culprit: dict[str, str] = field(default_factory=dict)  # the instance that is refuted
+    replayable: bool = True  # that instance can be read back from its text
+
+    def add(self, later: Evidence) -> None:
+        self.instances += later.instances
+        self.comparisons += later.comparisons
+        for name in ("kinds", "symbols", "domain", "reach"):
+            getattr(self, name).update(getattr(later, name))
+        self.shown |= {name: text for name, text in later.shown.items() if name not in self.shown}
+        if later.failed or self.doubt is None:
+            self.doubt, self.failed = later.doubt, later.failed
+        if self.refutation is None:
+            self.refutation, self.culprit = later.refutation, later.culprit
+            self.replayable = later.replayable
+
+    @property
+    def settled(self) -> bool:
+        return self.failed or self.refutation is not None
+
+    def verdict(self, drawn: bool) -> str:
+        if self.refutation is not None:
+            return "refuted"
+        if self.doubt is not None or not self.comparisons:
+            return "undecided"
+        return "proved" if not drawn and set(self.kinds) <= set(GENERAL) else "checked"
+
+    def scope(self, drawn: bool) -> str:
+        if self.refutation is not None:
+            return placed(self.culprit, self.refutation)
+        instances = describe(self.instances, drawn)
+        if self.doubt is not None:
+            return self.doubt + f"; it holds for {instances}" * bool(instances)
+        if not self.comparisons:
+            return "it compared nothing"
+        count = f"{self.comparisons:,} comparison{'s' * (self.comparisons > 1)}"
+        return "; ".join(filter(None, [*self._grounds(), instances, count]))
+
+    def _grounds(self) -> Iterator[str]:
+        if general := [kind for kind in GENERAL[:2] if kind in self.kinds]:
+            names = sorted(self.symbols)
+            free = ", ".join(names) if len(names) <= LISTED else f"{len(names)} free symbols"
+            where = ", ".join(self.domain)
+            if len(where) > 60:
+                where = f"{len(self.domain)} conditions hold"
+            yield f"{' and '.join(general)} in {free}" + f" where {where}" * bool(where)
+        yield " and ".join(kind for kind in ("exact", "certified") if kind in self.kinds)
+        reach = list(self.reach)
+        yield ", ".join(reach[:3]) + f" and {len(reach) - 3} more" * (len(reach) > 3)
+
+    def note(self, name: str, texts: Iterable[str]) -> None:
+        getattr(self, name).update(dict.fromkeys(texts))
+
+
+def placed(instance: dict[str, str], text: str) -> str:
+    words = ", ".join(f"{name}={brief(value, 200)[1:-1]}" for name, value in instance.items())
+    return f"{words}: {text}" if words else text
+
+
+_current: ContextVar[Evidence | None] = ContextVar("evidence", default=None)
+
+
+@contextmanager
+def gathering(evidence: Evidence) -> Iterator[None]:
+    token = _current.set(evidence)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+@contextmanager
+def recording() -> Iterator[Evidence]:
+    """One comparison. A claim goes on after a doubt, as it may yet be refuted; outside a claim
+    a comparison is an assertion, and raises unless it is confirmed."""
+    evidence = _current.get()
+    if evidence is None:
+        yield Evidence()
+        return
+    try:
+        yield evidence
+    except Doubt as doubt:
+        evidence.doubt = evidence.doubt or str(doubt)
+    except Refuted as refuted:
+        evidence.refutation = evidence.refutation or str(refuted)
+        raise
+
+
+def show(name: str, expression: Any) -> None:
+    """Keep a derived expression for `prove -v`. A function of no arguments is called only then."""
+    evidence = _current.get()
+    if evidence is not None and evidence.verbose and name not in evidence.shown:
+        lazy = callable(expression) and hasattr(expression, "__name__")
+        text = str(expression() if lazy else expression)
+        evidence.shown[name] = text[:LONGEST_SHOWN] + "..." * (len(text) > LONGEST_SHOWN)

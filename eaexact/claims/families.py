@@ -1,0 +1,157 @@
+"""The instances of a claim: listed smallest first, or drawn and shrunk by Hypothesis."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import math
+import numbers
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice
+from random import Random
+from typing import Any
+
+from eaexact.errors import InputError, LimitError, brief
+
+MAX_INSTANCES = 200_000
+Instance = dict[str, Any]
+Family = Mapping[str, Any] | Sequence[Instance]
+
+
+def read_family(given: Any) -> Family:
+    """Values, a function of earlier parameters or a strategy for each name; or the instances."""
+    if isinstance(given, Mapping):
+        return {name: _choices(name, values) for name, values in given.items()}
+    instances = _listed("a family", given)
+    if not all(isinstance(instance, Mapping) for instance in instances):
+        raise InputError("a family is a dict such as dict(n=range(2, 6)), or a list of dicts")
+    return instances
+
+
+def _is_strategy(values: Any) -> bool:
+    return hasattr(values, "do_draw")
+
+
+def is_drawn(family: Family) -> bool:
+    return isinstance(family, Mapping) and any(map(_is_strategy, family.values()))
+
+
+def _listed(name: str, values: Any) -> list[Any]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"{name} needs a list of values, not {brief(values)}")
+    items = list(islice(values, MAX_INSTANCES + 1))
+    if len(items) > MAX_INSTANCES:
+        raise LimitError(f"{name} has over {MAX_INSTANCES:,} values: bound it, or use a strategy")
+    if all(isinstance(item, numbers.Rational) for item in items):
+        return sorted(items)
+    return sorted(items, key=written) if isinstance(values, set | frozenset) else items
+
+
+def _choices(name: str, values: Any) -> Any:
+    return values if callable(values) or _is_strategy(values) else _listed(name, values)
+
+
+def _given(earlier: Instance, name: str, values: Any) -> Any:
+    if not callable(values):
+        return values
+    wanted = inspect.signature(values).parameters
+    return _choices(name, values(**{key: earlier[key] for key in wanted if key in earlier}))
+
+
+def smallest_first(family: Family) -> list[Instance]:
+    """By the sum of the places of their values, of which numbers rise; dependent values and a
+    list of instances keep their order."""
+    if not isinstance(family, Mapping):
+        return list(family)
+    ranked: list[tuple[int, Instance]] = [(0, {})]
+    for name, values in family.items():
+        longer = (
+            (rank + place * (not callable(values)), {**earlier, name: value})
+            for rank, earlier in ranked
+            for place, value in enumerate(_given(earlier, name, values))
+        )
+        ranked = _listed("the family", longer)
+    return [instance for _, instance in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def shrunk(family: Family, fails: Callable[[Instance], bool], examples: int) -> Instance | None:
+    """The simplest failing instance that Hypothesis finds, the same on every run."""
+    from hypothesis import HealthCheck, errors, find, settings, strategies
+
+    @strategies.composite
+    def instances(draw: Any) -> Instance:
+        assert isinstance(family, Mapping)
+        instance: Instance = {}
+        for name, values in family.items():
+            values = _given(instance, name, values)
+            instance[name] = draw(
+                values if _is_strategy(values) else strategies.sampled_from(values)
+            )
+        return instance
+
+    chosen = settings(
+        settings.get_profile("default"),
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    try:
+        return find(instances(), fails, settings=chosen, random=Random(0))
+    except errors.NoSuchExample:
+        return None
+
+
+def written(value: Any) -> str:
+    """A parameter's value in a scope or a command, the same in every process."""
+    if isinstance(value, str):
+        return value
+    if type(value) in (list, tuple):
+        inner = ",".join(repr(item) if isinstance(item, str) else written(item) for item in value)
+        return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(value) == 1)})"
+    return getattr(value, "__name__", None) or str(value).partition(" at 0x")[0]
+
+
+def literal(text: str) -> Any:
+    """The numbers, fractions, lists and tuples that `written` wrote. Nothing is run."""
+
+    def read(node: ast.expr) -> Any:
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+            return Fraction(read(node.left), read(node.right))
+        if isinstance(node, ast.List | ast.Tuple):
+            return (list if isinstance(node, ast.List) else tuple)(map(read, node.elts))
+        return ast.literal_eval(node)
+
+    with suppress(SyntaxError, ValueError, TypeError, ZeroDivisionError, RecursionError):
+        return read(ast.parse(text.strip(), mode="eval").body)
+    return text
+
+
+def describe(instances: list[dict[str, str]], drawn: bool) -> str:
+    """The instances in a few words, which never name one that is not among them."""
+    distinct = list({tuple(instance.items()): None for instance in instances if instance})
+    if not distinct or drawn:
+        return f"{len(distinct):,} drawn instances" * bool(distinct)
+    columns: dict[str, dict[str, None]] = {}
+    for name, value in (pair for instance in distinct for pair in instance):
+        columns.setdefault(name, {})[value] = None
+    spans = {name: _span(list(values)) for name, values in columns.items()}
+    words = ", ".join(f"{name}={span}" for name, span in spans.items() if span)
+    if all(spans.values()) and len(distinct) == math.prod(map(len, columns.values())):
+        return words
+    rows = " ".join(f"({','.join(value for _, value in instance)})" for instance in distinct)
+    if len(rows) <= 60 and all([name for name, _ in row] == list(columns) for row in distinct):
+        return f"({','.join(columns)})={rows}"
+    count = f"{len(distinct):,} instance{'s' * (len(distinct) > 1)}"
+    return count + f" within {words}" * bool(words)
+
+
+def _span(values: list[str]) -> str | None:
+    if all(value.isdecimal() for value in values):
+        values = sorted(values, key=int)
+        if len(values) > 2 and int(values[-1]) - int(values[0]) == len(values) - 1:
+            return f"{values[0]}..{values[-1]}"
+    text = ",".join(values)
+    return text if len(text) <= 40 else None

@@ -1,0 +1,113 @@
+"""Finding claims: those that ship with the package, and those in a user's file."""
+
+from __future__ import annotations
+
+import os
+import pkgutil
+import sys
+import zlib
+from contextlib import redirect_stdout
+from contextvars import ContextVar
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from eaexact.claims.claim import REGISTRY, Claim, fault
+from eaexact.errors import InputError, unknown
+
+PROOFS = "eaexact.proofs"
+loading: ContextVar[bool] = ContextVar("loading", default=False)
+
+
+def collect(*words: str | os.PathLike[str]) -> list[Claim]:
+    """The claims of these `.py` files, or else the package's, that match any of these patterns.
+
+    A pattern is a whole id, or else a part of one, in which `*` and `?` are wildcards.
+    """
+    names = [os.fspath(word) for word in words]
+    files = [name for name in dict.fromkeys(names) if name.lower().endswith(".py")]
+    patterns = [name for name in names if name not in files]
+    if files:
+        claims = [
+            each for name in files for each in _of_file(name, Path(name).read_bytes()).values()
+        ]
+    else:
+        named = [pattern.lower().partition(".")[0] for pattern in patterns]
+        wanted = named if named and set(named) <= set(groups()) else groups()
+        claims = [each for group in groups() if group in wanted for each in _of(group).values()]
+    chosen = {each for pattern in patterns for each in _matching(pattern, claims)}
+    return [each for each in claims if each in chosen or not patterns]
+
+
+def _matching(pattern: str, claims: list[Claim]) -> list[Claim]:
+    loose = f"*{pattern.lower().replace('_', '-')}*"
+    found = [each for each in claims if each.id == pattern] or [
+        each for each in claims if fnmatchcase(each.id.lower().replace("_", "-"), loose)
+    ]
+    if not found:
+        ids = [each.id for each in claims]
+        error = unknown("claim", pattern, ids)
+        if "choose from" in str(error) and len(ids) > 10:
+            raise InputError(f"no claim matches {pattern!r}: `eaexact prove --list` names them")
+        raise error
+    return found
+
+
+def groups() -> list[str]:
+    return list(import_module(PROOFS).__all__)
+
+
+@cache
+def _of(group: str) -> dict[str, Claim]:
+    """In the order of the package's `__all__`, and then by module name."""
+    package = import_module(f"{PROOFS}.{group}")
+    present = [module.name for module in pkgutil.iter_modules(package.__path__)]
+    names = dict.fromkeys([*getattr(package, "__all__", ()), *present])
+    modules = [import_module(f"{package.__name__}.{name}") for name in names]
+    claims = [each for module in modules for each in vars(module).get(REGISTRY, ())]
+    for each in claims:
+        each.id = f"{group}.{each.id}"
+        each.locator = (_shipped, (group, each.id))
+    return _by_id(claims)
+
+
+def _shipped(group: str, id: str) -> Claim:
+    return _of(group)[id]
+
+
+@cache
+def _of_file(path: str, source: bytes) -> dict[str, Claim]:
+    """The source travels with each claim, so a worker need not see the file."""
+    module = ModuleType(f"claims_{zlib.crc32(source):08x}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module
+    if (folder := str(Path(path).resolve().parent)) not in sys.path:
+        sys.path.append(folder)
+    token = loading.set(True)
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{path}: {fault(error, path)}") from None
+    finally:
+        loading.reset(token)
+    claims = vars(module).get(REGISTRY, [])
+    if not claims:
+        raise InputError(f"{path} holds no claim: mark a function with @claim")
+    for each in claims:
+        each.path, each.locator = path, (_in_file, (path, source, each.id))
+    return _by_id(claims)
+
+
+def _in_file(path: str, source: bytes, id: str) -> Claim:
+    return _of_file(path, source)[id]
+
+
+def _by_id(claims: list[Claim]) -> dict[str, Claim]:
+    found: dict[str, Claim] = {}
+    for each in claims:
+        if found.setdefault(each.id, each) is not each:
+            raise InputError(f"two claims are called {each.id}: rename one")
+    return found

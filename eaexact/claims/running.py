@@ -1,0 +1,116 @@
+"""Many claims at once, each in a process that its time budget can end."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any
+
+from eaexact import jobs
+from eaexact.budget import progress
+from eaexact.claims.claim import Claim, Options, Result
+from eaexact.claims.evidence import Evidence
+from eaexact.claims.families import written
+from eaexact.claims.loading import collect, loading
+from eaexact.errors import InputError
+
+DEFAULT_SECONDS, DEEP_FACTOR = 300, 10
+QUICK, SLOW = 0.25, 2.0  # seconds for a batch of instances, between which its size is kept
+
+
+def prove(
+    *claims: Claim | Iterable[Claim] | str | os.PathLike[str],
+    deep: bool = False,
+    verbose: bool = False,
+    at: Mapping[str, Any] | None = None,
+    seconds: float | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    report: Callable[[Result], None] | None = None,
+) -> list[Result]:
+    """The verdicts on some claims, files or patterns; by default on all that the package ships.
+
+    `workers` jobs run at a time, on all cores or on `executor`. Workers that the claims leave
+    spare share the search of their families. `report` is given each result in turn.
+    """
+    if loading.get():
+        raise InputError("a file of claims calls prove() under `if __name__ == '__main__':` only")
+    if (seconds is not None and not seconds > 0) or (workers is not None and workers < 1):
+        raise InputError("the time budget and the number of workers must be positive")
+    chosen = _gathered(claims)
+    options = Options(deep, verbose, {name: written(value) for name, value in (at or {}).items()})
+    for each in chosen if at else ():
+        each.instances(options)
+    workers = workers or jobs.cores()
+    width, results = -(-workers // max(len(chosen), 1)), []
+    with ExitStack() as stack:
+        threads = ThreadPoolExecutor(workers)
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
+        pool = executor or stack.enter_context(jobs.Processes(workers))
+        if isinstance(pool, jobs.Processes) and executor is None:
+            stack.callback(pool.stop)  # batches beyond a counterexample may still be running
+        search = jobs.carrying(_search)
+        futures = [threads.submit(search, each, options, pool, width, seconds) for each in chosen]
+        for future in futures:
+            progress("claims", len(results), len(chosen))
+            results.append(future.result())
+            if report:
+                report(results[-1])
+    progress("claims", len(results), len(chosen))
+    return results
+
+
+def _gathered(given: tuple[Any, ...]) -> list[Claim]:
+    items = [x for item in given for x in ([item] if _is_one(item) else item)]
+    words = [item for item in items if not isinstance(item, Claim)]
+    own = [item for item in items if isinstance(item, Claim)]
+    return own + (collect(*words) if words or not given else [])
+
+
+def _is_one(item: Any) -> bool:
+    if not isinstance(item, Claim | os.PathLike | Iterable):
+        raise InputError(f"{item!r} is no claim: mark a function with @claim")
+    return isinstance(item, Claim | str | os.PathLike)
+
+
+def _search(
+    claim: Claim, options: Options, pool: Executor, width: int, seconds: float | None
+) -> Result:
+    """Batches of instances run `width` at a time, and are read in order: so the counterexample is
+    the first of the family, and what was confirmed before the budget ran out is kept."""
+    budget = seconds or (claim.seconds or DEFAULT_SECONDS) * (DEEP_FACTOR if options.deep else 1)
+    evidence, done, total, size, waited, used = Evidence(), 0, 1, 1, 0.0, 0.0
+    while done < total and not evidence.settled:
+        parts = [slice(i, i + size) for i in range(done, min(total, done + width * size), size)]
+        futures = [
+            jobs.submit(pool, _batch, claim, options, part, seconds=max(budget - waited, 1e-3))
+            for part in parts
+        ]
+        longest = 0.0
+        for future in futures:
+            if evidence.settled:
+                future.cancel()
+                continue
+            try:
+                found, total, elapsed, processor = future.result()
+            except jobs.Ended as ended:
+                late = isinstance(ended, jobs.Late)
+                evidence.doubt = (
+                    f"it ran past its time budget of {budget:g} s" if late else str(ended)
+                )
+                evidence.failed = not late
+                return claim.result(options, evidence, used + (budget - waited) * late)
+            evidence.add(found)
+            longest, used = max(longest, elapsed), used + processor
+        done, waited = parts[-1].stop, waited + longest
+        size = size * 3 if longest < QUICK else -(-size // 2) if longest > SLOW else size
+    return claim.result(options, evidence, used)
+
+
+def _batch(claim: Claim, options: Options, part: slice) -> tuple[Evidence, int, float, float]:
+    wall, processor = time.perf_counter(), time.process_time()
+    evidence, total = claim.examine(options, part)
+    return evidence, total, time.perf_counter() - wall, time.process_time() - processor

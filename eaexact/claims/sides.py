@@ -1,0 +1,311 @@
+"""The two sides of a comparison, in one form whatever they were written in."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache, partial
+from typing import Any
+
+from flint import arb, fmpq, fmpq_mpoly, fmpz, fmpz_mpoly
+
+from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
+from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.formulas import Formulas, Terms
+from eaexact.arithmetic.precision import precision
+from eaexact.arithmetic.ratios import Ratio
+from eaexact.arithmetic.reading import is_infinite, read_value
+from eaexact.arithmetic.values import (
+    Expr,
+    Value,
+    nodes,
+    substitute,
+    symbol,
+    symbols_of,
+    text,
+    to_arb,
+    to_fmpq,
+    to_sympy,
+)
+from eaexact.claims.evidence import Doubt, Refuted
+from eaexact.errors import InputError, brief
+from eaexact.laws.law import Law
+
+Point = Mapping[str, Fraction]
+FLOATS = "a float decides nothing: ask exactly or for digits, and write 0.5 as '0.5'"
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """`value` is a Fraction, a Ball, infinite, UNDEFINED, or a Ratio in `field`. It is the truth
+    where all `conditions` are positive and no divisor is zero."""
+
+    value: Any
+    field: Formulas | None = None
+    symbols: frozenset[str] = frozenset()
+    conditions: tuple[Value, ...] = ()
+    divisors: tuple[Value, ...] = ()
+    origins: tuple[Any, ...] = ()  # SymPy symbols, which may carry assumptions
+    truth: Callable[[Point], Any] | None = None  # the value anywhere, if there is a way to it
+
+    @property
+    def finite(self) -> bool:
+        """Whether this is exact and finite."""
+        return isinstance(self.value, Fraction | Ratio)
+
+    def at(self, point: Point) -> Side:
+        """The value at a point, or InputError if there is none."""
+        if not self.symbols:
+            return self
+        own = {name: point[name] for name in self.symbols}
+        if self.truth is not None:
+            return side_of(self.truth(own))
+        if not all(substitute(value, own) > 0 for value in self.conditions):
+            raise InputError("the point is outside the formula's domain")
+        assert self.field
+        values = [substitute(generator, own) for generator in self.field.generators]
+        if all(isinstance(value, Fraction) for value in values):
+            field, scalars = None, [to_fmpq(value) for value in values]  # type: ignore[arg-type]
+        else:
+            field = field_of(*values)
+            scalars = [field.number(value) for value in values]
+        top, bottom = (_evaluate(terms, scalars) for terms in self.terms())
+        if bottom == 0:
+            raise InputError("the point is a pole of the formula")
+        return side_of((field.one if field else fmpq(1)) * top / bottom, field)
+
+    def terms(self) -> tuple[Terms, Terms]:
+        assert self.field
+        return self.field.terms(self.value.numerator), self.field.terms(self.value.denominator)
+
+    def within(self, field: Formulas) -> Ratio:
+        """The value in a field that holds this side's generators."""
+        if self.field is None:
+            return field.number(self.value)
+        if self.field.generators == field.generators:
+            return self.value
+        return _ratio(field, self.field.generators, *self.terms())
+
+    def bounds(self, bits: int) -> tuple[Any, Any]:
+        """Two numbers between which a side without symbols lies."""
+        value = self.value
+        if isinstance(value, Ratio):
+            assert self.field
+            with precision(bits):
+                scalars = [to_arb(generator) for generator in self.field.generators]
+                top, bottom = (arb(_evaluate(terms, scalars)) for terms in self.terms())
+                if not (ball := top / bottom).is_finite():
+                    return -math.inf, math.inf
+                value = Ball.around(ball, bits // 4)
+        if isinstance(value, Ball):
+            middle, radius = Fraction(value.midpoint), Fraction(value.radius)
+            return middle - radius, middle + radius
+        return value, value
+
+    def expression(self) -> Any:
+        """In SymPy, with symbols that assume nothing."""
+        import sympy
+
+        assert self.field
+        plain = {name: symbol(name) for name in self.symbols}
+        scalars = [to_sympy(substitute(generator, plain)) for generator in self.field.generators]
+        top, bottom = (_evaluate(terms, scalars, sympy.Add) for terms in self.terms())
+        return top / bottom
+
+    def __str__(self) -> str:
+        value = self.value
+        if isinstance(value, Ratio) and self.symbols:
+            size = len(value.numerator) + len(value.denominator)
+            return str(self.expression()) if size < 200 else f"a formula of {size:,} terms"
+        if isinstance(value, Ratio):
+            low, high = self.bounds(1024)
+            return f"≈{Exact.of(low):.12g}" if high < math.inf else str(self.expression())
+        if isinstance(value, Fraction):
+            exact = Exact.of(value)
+            long = max(abs(value.numerator), value.denominator) >= 10**12
+            return f"≈{exact:.12g}" if long else str(exact)
+        return f"≈{value:.12g}" if isinstance(value, Ball) else str(value)
+
+
+def _evaluate(terms: Terms, scalars: list[Any], add: Any = lambda *parts: sum(parts)) -> Any:
+    return add(
+        *(
+            math.prod((x**k for x, k in zip(scalars, powers, strict=False) if k), start=c)
+            for powers, c in terms.items()
+        )
+    )
+
+
+@lru_cache(maxsize=256)
+def field_of(*values: Value) -> Formulas:
+    return Formulas(*values)
+
+
+def common_field(*sides: Side) -> Formulas:
+    fields = [side.field for side in sides if side.field]
+    if fields and all(field.generators == fields[0].generators for field in fields):
+        return fields[0]
+    return field_of(*(generator for field in fields for generator in field.generators))
+
+
+def _ratio(field: Formulas, generators: tuple[Value, ...], top: Terms, bottom: Terms) -> Ratio:
+    """Each of the old generators is a power of one of the field's."""
+    if generators == field.generators:
+        return Ratio(field.polynomial(top), field.polynomial(bottom))
+    images = [next(iter(field.terms(field.number(old).numerator))) for old in generators]
+
+    def moved(terms: Terms) -> Any:
+        places = range(len(field.generators))
+        return field.polynomial(
+            {
+                tuple(
+                    sum(k * image[i] for k, image in zip(powers, images, strict=False))
+                    for i in places
+                ): c
+                for powers, c in terms.items()
+            }
+        )
+
+    return Ratio.reduced(moved(top), moved(bottom))
+
+
+def side_of(given: Any, field: Any = None) -> Side:
+    """One number or expression. A bare Ratio belongs to `field`."""
+    if isinstance(given, Side):
+        return given
+    if isinstance(given, bool):
+        raise InputError("a side is True or False: pass the two numbers, or use same()")
+    if isinstance(given, numbers.Rational | fmpz | fmpq):
+        return Side(read_value(given))
+    if given is UNDEFINED or isinstance(given, Ball):
+        return Side(given)
+    if isinstance(given, Formula):
+        return _of_formula(given)
+    if isinstance(given, Ratio):
+        if not isinstance(field, Formulas):
+            raise InputError("a scalar of Formulas needs its arithmetic: pass field=")
+        names = frozenset().union(*map(symbols_of, field.generators))
+        return Side(given, field, names, tuple(field.conditions))
+    if isinstance(given, fmpz_mpoly | fmpq_mpoly):
+        return _of_polynomial(given)
+    if is_infinite(given) or given == -math.inf:
+        return Side(math.inf if is_infinite(given) else -math.inf)
+    if hasattr(given, "free_symbols"):
+        return _of_value(_from_sympy(given))
+    if isinstance(given, str | Decimal | Expr):
+        return _of_value(read_value(given))
+    if isinstance(given, numbers.Real):
+        raise Doubt(FLOATS)
+    raise InputError(f"{brief(given)} is not a number: compare other things with same()")
+
+
+def _of_formula(formula: Formula) -> Side:
+    field, value = field_of(*formula.generators), formula.special
+    if value is None:
+        value = _ratio(field, formula.generators, formula.numerator, formula.denominator)
+    names, own = frozenset(formula.symbols), field if isinstance(value, Ratio) else None
+    return Side(value, own, names, formula.conditions, truth=formula.at)
+
+
+def _of_polynomial(polynomial: Any) -> Side:
+    names = polynomial.context().names()
+    generators = tuple(map(symbol, names))
+    terms = [(tuple(map(int, powers)), fmpq(c)) for powers, c in polynomial.terms()]
+    scale = math.lcm(*(int(c.denominator) for _, c in terms))
+    top, bottom = {powers: int(c * scale) for powers, c in terms}, {(0,) * len(names): scale}
+    field = field_of(*generators)
+    return Side(_ratio(field, generators, top, bottom), field, frozenset(names))
+
+
+def _from_sympy(expression: Any) -> Value:
+    import sympy
+
+    if expression.has(sympy.Float):
+        raise Doubt(FLOATS)
+    # exp(a + b) becomes a product, so that the exponentials are independent.
+    return read_value(expression.replace(sympy.exp, lambda power: sympy.exp(power).expand()))
+
+
+def _of_value(value: Value) -> Side:
+    if isinstance(value, Fraction):
+        return Side(value)
+    parts = list(nodes(value))
+    if any(node.op == "float" for node in parts):
+        raise Doubt(FLOATS)
+    divisors = [node.args[1] for node in parts if node.op == "/"]
+    powers = [node.args for node in parts if node.op == "^"]
+    divisors += [base for base, k in powers if isinstance(k, Fraction) and k < 0]
+    origins = tuple({node.origin: None for node in parts if node.origin is not None})
+    positive = [node.args[0] for node in parts if node.op == "log"]
+    positive += [base for base, k in powers if not isinstance(k, Fraction) or k.denominator > 1]
+    positive += [symbol(origin.name) for origin in origins if origin.is_positive]
+    field = field_of(value)
+    return Side(
+        field.number(value),
+        field,
+        value.symbols,
+        tuple(filter(symbols_of, positive)),
+        tuple(filter(symbols_of, divisors)),
+        origins,
+        partial(substitute, value),
+    )
+
+
+def condition_text(condition: Value) -> str:
+    if isinstance(condition, Expr) and condition.op == "-":
+        return f"{text(condition.args[1])} < {text(condition.args[0])}"
+    return f"{text(condition)} > 0"
+
+
+def _entries(given: Any, field: Any) -> tuple[Any, Any]:
+    """A dict, a list or one number, and the field of its scalars."""
+    if isinstance(given, Law):
+        return dict(given.items()), given.ar
+    if hasattr(given, "tolist") and not isinstance(given, numbers.Number):
+        return given.tolist(), field
+    if isinstance(given, Iterator | tuple | range | type({}.values())):
+        return list(given), field
+    return given, field
+
+
+def pairs(
+    left: Any, right: Any, fields: tuple[Any, Any], sparse: bool, place: str = ""
+) -> Iterator[tuple[str, Any, Any, tuple[Any, Any]]]:
+    """Matching entries of nested laws, dicts and lists, with their place and their fields.
+
+    One number is matched with every entry, and a function is called with each key. If `sparse`,
+    a key that one side lacks is zero there.
+    """
+    (left, ours), (right, theirs) = _entries(left, fields[0]), _entries(right, fields[1])
+    tables = [side for side in (left, right) if isinstance(side, Mapping | list)]
+    if not tables:
+        yield place, left, right, (ours, theirs)
+        return
+    keysets = [table if isinstance(table, Mapping) else range(len(table)) for table in tables]
+    keys = list({key: None for keyset in keysets for key in keyset})
+    if any(len(keyset) < len(keys) for keyset in keysets):
+        if all(isinstance(table, list) for table in tables):
+            if sparse:
+                raise Refuted(f"{place and f'at {place}, '}{len(left)} entries ≠ {len(right)}")
+            raise InputError(f"one side has {len(left)} entries, and the other {len(right)}")
+        if not sparse or any(isinstance(table, list) for table in tables):
+            lone = next(key for key in keys if any(key not in keyset for keyset in keysets))
+            raise InputError(f"only one side has an entry for {brief(lone)}")
+
+    def entry(side: Any, key: Any) -> Any:
+        if isinstance(side, Mapping | list):
+            return side.get(key, 0) if isinstance(side, Mapping) else side[key]
+        return side(key) if _is_function(side) else side
+
+    for key in keys:
+        inner = f"{place}[{brief(key)}]"
+        yield from pairs(entry(left, key), entry(right, key), (ours, theirs), sparse, inner)
+
+
+def _is_function(side: Any) -> bool:
+    """Formulas, SymPy's symbols and FLINT's polynomials may be callable too."""
+    return callable(side) and not any(hasattr(side, n) for n in ("free_symbols", "terms", "at"))

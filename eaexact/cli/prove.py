@@ -1,0 +1,79 @@
+"""Verify claims: both papers' and the classical results by default, or those of your own files.
+
+Verdicts: proved (an identity in free symbols, or an inequality over a whole interval, at the sizes
+stated), checked (exactly or with certified digits, on the instances stated), refuted (with an exact
+counterexample), undecided. The exit status is 1 if a verdict is not the one that its claim expects.
+"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from eaexact.claims import Result, collect, prove
+from eaexact.claims.running import DEFAULT_SECONDS
+from eaexact.cli.options import emit
+from eaexact.cli.progress import say
+from eaexact.errors import InputError, brief
+from eaexact.reports import verdicts
+from eaexact.reports.answers import to_json
+from eaexact.reports.files import check_writable
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("words", nargs="*", metavar="PATTERN | FILE.py", help="part of an id; a file of claims")
+    add("-v", "--verbose", action="store_true", help="statements, hypotheses and expressions")
+    add("--deep", action="store_true", help="larger sizes, with ten times the time budget")
+    add("--at", action="append", default=[], metavar="NAME=VALUE", help="only such instances")
+    add("--seconds", type=float, metavar="S", help=f"each claim's budget ({DEFAULT_SECONDS})")
+    add("--workers", type=int, metavar="N", help="how many run at once (all cores)")
+    styles = parser.add_mutually_exclusive_group()
+    purposes = {
+        "json": "JSON",
+        "markdown": "a page of verdicts",
+        "list": "the ids, and run nothing",
+    }
+    for style, purpose in purposes.items():
+        styles.add_argument(
+            f"--{style}", dest="style", action="store_const", const=style, help=f"write {purpose}"
+        )
+    add("-o", "--output", type=check_writable, metavar="FILE", help="write it to this file")
+
+
+def run(args: Namespace) -> int:
+    claims = collect(*args.words)
+    if args.style == "list":
+        emit(args, "\n".join(claim.id for claim in claims))
+        return 0
+    width = max((len(claim.id) for claim in claims), default=0)
+
+    def lines(result: Result) -> str:
+        return verdicts.lines(result, width, args.verbose)
+
+    live = not (args.style or args.output)
+    results = prove(
+        claims,
+        deep=args.deep,
+        verbose=args.verbose,
+        at=dict(map(_binding, args.at)),
+        seconds=args.seconds,
+        workers=args.workers,
+        report=(lambda result: say(lines(result))) if live else None,
+    )
+    if args.style == "json":
+        emit(args, to_json({"claims": [_record(result) for result in results]}))
+    elif args.style == "markdown":
+        emit(args, verdicts.page(results))
+    else:
+        emit(args, "\n".join([*map(lines, [] if live else results), verdicts.summary(results)]))
+    return 0 if all(result.as_expected for result in results) else 1
+
+
+def _binding(word: str) -> tuple[str, str]:
+    name, equals, value = word.partition("=")
+    if not equals:
+        raise InputError(f"--at takes NAME=VALUE, not {brief(word)}")
+    return name.strip(), value.strip()
+
+
+def _record(result: Result) -> dict[str, object]:
+    return asdict(result) | {"seconds": round(result.seconds, 3)}

@@ -16,8 +16,8 @@ from eaexact.arithmetic.values import ONE, sign, symbols_of
 from eaexact.chains.evolution import Observer
 from eaexact.errors import InputError, brief
 from eaexact.laws.law import Law, binomial
-from eaexact.laws.multisets import Multiset, multiset, union
-from eaexact.laws.products import multinomial
+from eaexact.laws.multisets import Multiset, multiset
+from eaexact.laws.products import multinomial, pooled
 from eaexact.laws.rng import Rng
 from eaexact.models.populations import PopulationModel, slots_of
 from eaexact.operators.crossover import Crossover, read_mixing
@@ -25,6 +25,8 @@ from eaexact.operators.mutation import BitFlip, Mutation, MutationMatrix, NoMuta
 from eaexact.operators.problems import Fitness, Problem
 from eaexact.operators.selection import Selection, Uniform
 from eaexact.operators.types import Types, compared
+
+LISTED_TYPES = 2**14  # a simulation may have far more types than could be listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +127,11 @@ class EvolutionaryAlgorithm(PopulationModel):
         return self.size
 
     @property
+    def has_twins(self) -> bool:
+        """Whether children come in pairs that are not independent."""
+        return self.children == 2 and self.crossover is not None
+
+    @property
     def drifts(self) -> bool:
         """Whether the target is a loss of diversity."""
         return self.remaining is not None or self.share is not None
@@ -200,6 +207,8 @@ class EvolutionaryAlgorithm(PopulationModel):
             return frozenset(map(types.of, self._optimal_members))
         if self.target_fitness is not None:
             return frozenset(k for k in types.all if types.fitness[k] >= self.target_fitness)
+        if self.problem.peaks_at_ones:
+            return frozenset([types.count - 1])
         return frozenset(np.flatnonzero(types.levels == types.levels.max()).tolist())
 
     def is_target(self, state: Multiset) -> bool:
@@ -207,6 +216,9 @@ class EvolutionaryAlgorithm(PopulationModel):
             return len(state) <= self.remaining
         if self.share is not None:
             return max(count for _, count in state) >= self.share * self.size
+        if self.target_fitness is not None and self.type_count > LISTED_TYPES:
+            members = (self.example_of(kind) for kind, _ in state)
+            return max(map(self.problem.fitness, members)) >= self.target_fitness
         optimal = self.optimal_types
         return any(kind in optimal for kind, _ in state)
 
@@ -262,13 +274,11 @@ class EvolutionaryAlgorithm(PopulationModel):
 
     def brood_law(self, ar: Arithmetic, population: Multiset) -> Law:
         """The multiset of all the children of one generation."""
-        if self.children == 1 or not self.crossover:
+        if not self.has_twins:
             return multinomial(self.child_law(ar, population), self.brood)
         parents = self.parent_law(ar, population)
-        brood = twins = parents.combine(parents, _couple).then(lambda pair: _twins(ar, self, *pair))
-        for _ in range(self.brood // 2 - 1):
-            brood = brood.combine(twins, union)
-        return brood
+        twins = parents.combine(parents, _couple).then(lambda pair: _twins(ar, self, *pair))
+        return pooled(twins, self.brood // 2)
 
     def observer(self, ar: Arithmetic, name: str, states: Any) -> Observer:
         kinds, counts = slots_of(states)
@@ -307,4 +317,4 @@ def _twins(ar: Arithmetic, ea: EvolutionaryAlgorithm, first: int, second: int) -
         return left.combine(right, lambda *both: multiset(both))
 
     assert ea.crossover is not None
-    return ea.crossover.pair(ar, ea.problem.bits, first, second).then(mutants)
+    return ea.crossover.pair(ar, ea.problem.bits, first, second).then(mutants).sorted()

@@ -18,6 +18,7 @@ MAX_BITS = 100_000
 class Problem(ABC):
     bits: Any  # None if the types are not bit strings
     by_ones = False  # whether fitness depends on the number of ones alone
+    peaks_at_ones = False  # whether the string of all ones is known to be the only fittest
 
     @abstractmethod
     def fitness(self, member: int) -> Value: ...
@@ -35,6 +36,7 @@ class Problem(ABC):
 @dataclass(frozen=True)
 class _OnStrings(Problem):
     bits: int
+    peaks_at_ones = True
 
     def __post_init__(self) -> None:
         vars(self)["bits"] = read_integer(self.bits, "bits", 1, MAX_BITS)

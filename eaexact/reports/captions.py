@@ -41,4 +41,5 @@ def provenance(answers: Any, space: str) -> dict[str, Any]:
 def notes_on(answers: Any, space: str) -> list[str]:
     """The same for a reader, with the domain of any formula."""
     domains = [f"Formulas hold where {domain}." for domain in domains_of(answers)]
-    return [*domains, f"Arithmetic: {arithmetic_of(answers)}. State space: {space}."]
+    states = "the chain's own states" if space == "states" else space
+    return [*domains, f"Arithmetic: {arithmetic_of(answers)}. State space: {states}."]

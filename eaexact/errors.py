@@ -25,5 +25,8 @@ def brief(value: object, width: int = 60) -> str:
     """A user's value, short enough to quote in a message."""
     if isinstance(value, int) and value.bit_length() > 3 * width:
         return f"a number of {value.bit_length()} bits"
-    text = repr(value) if isinstance(value, str) else str(value)
+    try:
+        text = repr(value) if isinstance(value, str) else str(value)
+    except ValueError:  # it holds an integer too long for Python to print
+        return "a value of thousands of digits"
     return text if len(text) <= width else text[: width - 3] + "..."

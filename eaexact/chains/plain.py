@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
+import numbers
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import partial
+from typing import Any, ClassVar
 
 from eaexact.arithmetic.parameters import UserFunction
 from eaexact.arithmetic.protocol import Arithmetic, memoized
@@ -17,17 +20,17 @@ from eaexact.arithmetic.reading import (
     read_matrix,
     read_value,
 )
-from eaexact.arithmetic.values import Value
+from eaexact.arithmetic.values import Value, symbols_of
 from eaexact.chains.model import Model
 from eaexact.errors import InputError, LimitError, brief
+from eaexact.laws.closures import bulk, hashable
 from eaexact.laws.law import Law
-from eaexact.laws.paths import Walker
 from eaexact.laws.rng import Rng
-from eaexact.laws.sources import Watch
+from eaexact.laws.wary import WaryWalker
 
 Condition = Callable[[Any], bool]
 MAX_STATES = 200_000
-CHECKED_PATHS = 5000  # so many paths are run twice; after them, one row in every 64
+SWELLING = 2000  # bytes by which a state may outgrow twice the first one
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -116,29 +119,36 @@ def _parts(
 ) -> tuple[Any, ...]:
     if isinstance(start, Mapping):
         start = _Mixture(tuple(start), read_law(list(start.values()), "start"))
-    elif not isinstance(start, Hashable):
-        raise InputError(f"a state must be hashable, as a tuple is; start is {brief(start)}")
+    if not callable(function):
+        raise InputError(f"a chain needs a function of the state, not {brief(function)}")
+    if not (until is None or callable(until)):
+        raise InputError(f"until must be a function of the state, not {brief(until)}")
+    if not (evaluations is None or inspect.isroutine(evaluations)):
+        evaluations = _exactly("evaluations", evaluations)
     exact = tuple((name, _exactly(name, given)) for name, given in parameters.items())
-    return (
-        UserFunction(function),
-        start,
-        until,
-        evaluations,
-        read_integer(limit, "max_states"),
-        exact,
-    )
+    most = read_integer(limit, "max_states", 1)
+    return UserFunction(function), hashable(start), until, evaluations, most, exact
 
 
 def _exactly(name: str, given: Any) -> Any:
     """Numbers as values, in lists too. Integers, and whatever is no number, stay as they are."""
-    if isinstance(given, list | tuple):
+    if getattr(given, "ndim", 0):
+        given = list(given)
+    if type(given) in (list, tuple):
         return tuple(_exactly(name, item) for item in given)
-    if isinstance(given, int | str | bytes) or not (
-        hasattr(given, "__float__") or hasattr(given, "_sympy_")
-    ):
-        return given
-    with about(name):
-        return read_value(given)
+    if isinstance(given, numbers.Integral):
+        return given if isinstance(given, int) else int(given)
+    if isinstance(given, str):  # "1/3" is a number, but "0110" and "fast" are not
+        with suppress(InputError):
+            return given if given.isdigit() or symbols_of(value := read_value(given)) else value
+    elif isinstance(given, numbers.Number) or hasattr(given, "_sympy_") or _is_sympy(given):
+        with about(name):
+            return read_value(given)
+    return given
+
+
+def _is_sympy(given: Any) -> bool:
+    return hasattr(given, "free_symbols") and hasattr(given, "__float__")
 
 
 @dataclass(frozen=True)
@@ -162,9 +172,50 @@ class _FunctionChain(Model):
     max_states: int
     parameters: tuple[tuple[str, Any], ...]
 
-    @cached_property
-    def keywords(self) -> dict[str, Any]:
-        return dict(self.parameters)
+    leading: ClassVar[tuple[str, ...]] = ("state",)  # the arguments that come before the parameters
+
+    def __post_init__(self) -> None:
+        """Parameters go by position where they can, which is quicker on every path."""
+        keywords = dict(self.parameters)
+        try:
+            signature = inspect.signature(self.user.function, follow_wrapped=False)
+            bound = signature.bind(*self.leading, **keywords)
+            vars(self)["_arguments"] = bound.args[len(self.leading) :], bound.kwargs
+        except TypeError as error:
+            call = ", ".join([*self.leading, *(f"{name}=..." for name in keywords)])
+            raise InputError(f"the function cannot be called as f({call}): {error}") from None
+        except ValueError:  # a compiled function need not have a signature
+            vars(self)["_arguments"] = (), keywords
+
+    def _call(self, *leading: Any) -> Callable[[], Any]:
+        args, keywords = vars(self)["_arguments"]
+        return partial(self.user.function, *leading, *args, **keywords)
+
+    def _guarded(self, ar: Arithmetic, state: Any, row: Callable[[], Law]) -> Law:
+        """The row of a state, which must stay as it is and not be one of a swelling series."""
+        objects: list[tuple[Any, Any]] = []
+        size = bulk(state, objects)
+        if size > 2 * ar.memo.setdefault((bulk, self), size) + max(
+            self.max_states // 100, SWELLING
+        ):
+            raise LimitError(
+                f"the states have swollen to {brief(state)}, and may never end: keep histories "
+                "out of the state and bound each rate in it, or raise max_states"
+            )
+        try:
+            law = row()
+        except InputError as error:
+            error.args = (f"from the state {brief(state)}: {error}",)
+            raise
+        except Exception as error:
+            error.add_note(f"In the step from the state {brief(state)}.")
+            raise
+        if any(thing != copy for thing, copy in objects):
+            raise InputError("the step changed its state in place: return a new one")
+        return law
+
+    def locate(self, label: Any) -> Hashable:
+        return hashable(label)
 
     def first(self, rng: Rng) -> Any:
         return self.start(rng) if callable(self.start) else self.start
@@ -173,9 +224,10 @@ class _FunctionChain(Model):
         raise NotImplementedError
 
     def initial(self, ar: Arithmetic) -> Law:
-        walker = Walker(ar, self.user.bindings)
-        with _watch(ar):
-            return walker.law(lambda: self.first(walker), twice=True)
+        if not callable(self.start):
+            return Law.certain(ar, self.start)
+        walker = _walker(ar, self)
+        return walker.row(lambda: self.first(walker))
 
     def is_target(self, state: Any) -> bool:
         return self.until is not None and bool(self.until(state))
@@ -199,38 +251,32 @@ class _FunctionChain(Model):
 
 class RowChain(_FunctionChain):
     def _row(self, state: Any) -> tuple[list[Any], tuple[Value, ...]]:
-        row = self.user.function(state, **self.keywords)
+        row = self._call(state)()
         if not isinstance(row, Mapping):
-            raise InputError(f"the row of {brief(state)} must map next states to probabilities")
-        key = f"the row of {brief(state)}"
-        with about(key):
-            values = [self.user.read(p) for p in row.values()]
-        return list(row), read_law(values, key)
+            raise InputError("the row must map next states to probabilities")
+        return list(row), read_law([self.user.read(p) for p in row.values()], "the row")
 
     def row(self, ar: Arithmetic, state: Any) -> Law:
-        return Law.of(ar, zip(*self._row(state), strict=True))
+        return self._guarded(ar, state, lambda: Law.of(ar, zip(*self._row(state), strict=True)))
 
     def advance(self, state: Any, rng: Rng) -> Any:
         return rng.choice(*self._row(state))
 
 
 class StepChain(_FunctionChain):
+    leading = ("state", "rng")
+
     def row(self, ar: Arithmetic, state: Any) -> Law:
-        step, keywords, walker = self.user.function, self.keywords, _walker(ar, self)
-        walker.rows += 1
-        twice = walker.walked < CHECKED_PATHS or walker.rows % 64 == 0
-        with _watch(ar):
-            return walker.law(lambda: step(state, walker, **keywords), twice)
+        walker = _walker(ar, self)
+        law = self._guarded(ar, state, lambda: walker.row(self._call(state, walker)))
+        if None in law.outcomes:
+            raise InputError(f"from the state {brief(state)}: the step returned None, not a state")
+        return law
 
     def advance(self, state: Any, rng: Rng) -> Any:
-        return self.user.function(state, rng, **self.keywords)
+        return self._call(state, rng)()
 
 
 @memoized
-def _walker(ar: Arithmetic, chain: StepChain) -> Walker:
-    return Walker(ar, chain.user.bindings)
-
-
-@memoized
-def _watch(_: Arithmetic) -> Watch:
-    return Watch()
+def _walker(ar: Arithmetic, chain: _FunctionChain) -> WaryWalker:
+    return WaryWalker(ar, chain.user.bindings)

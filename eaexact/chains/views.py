@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from eaexact.arithmetic.asking import structure
-from eaexact.arithmetic.protocol import Arithmetic
+from eaexact.arithmetic.formulas import constant_of
+from eaexact.arithmetic.protocol import Arithmetic, Scalar
 from eaexact.arithmetic.rationals import Rationals
+from eaexact.arithmetic.reading import read_value
+from eaexact.arithmetic.values import Value, sign
 from eaexact.chains.evolution import Observer
 from eaexact.chains.graph import Census, Graph, row_of
 from eaexact.chains.model import Model
 from eaexact.errors import InputError, brief
+from eaexact.laws.closures import hashable
 from eaexact.laws.law import Law
 from eaexact.laws.rng import Rng
 
@@ -87,16 +92,37 @@ class Lumped(Model):
     key: Callable[[Any], Hashable]
 
     def __post_init__(self) -> None:
-        vars(self)["_chosen"] = structure(self, _representatives, ar=Rationals())
+        if not callable(self.key):
+            raise InputError(f"lump takes a function of the state, not {brief(self.key)}")
+        vars(self)["_classes"] = structure(self, _classes, ar=_Literal())
 
     def _key(self, state: Any) -> Hashable:
-        return self.key(self.base.label(state))
+        return hashable(self.key(self.base.label(state)), "the key")
 
     def _representative(self, key: Hashable) -> Any:
-        chosen = vars(self)["_chosen"]
-        if key not in chosen:
-            raise InputError(f"no state that the start leads to has the key {brief(key)}")
-        return chosen[key]
+        return vars(self)["_classes"][key][0]
+
+    def _inexact(self, first: Any, second: Any, why: str) -> InputError:
+        names = " and ".join(brief(self.base.label(state)) for state in (first, second))
+        key = brief(self._key(first))
+        return InputError(f"the merge is not exact: {names} both have the key {key}, but {why}")
+
+    def locate(self, label: Any) -> Hashable:
+        if hashable(label, "the key") not in vars(self)["_classes"]:
+            raise InputError(f"no state that the start leads to has the key {brief(label)}")
+        return label
+
+    def evaluations(self) -> tuple[Any, Any]:
+        first, cost = self.base.evaluations()
+        if not callable(cost):
+            return first, cost
+        costs = {}
+        for key, states in vars(self)["_classes"].items():
+            for state in () if self.is_target(key) else states:
+                value = read_value(cost(self.base.label(state)))
+                if sign(value - costs.setdefault(key, value)) != 0:
+                    raise self._inexact(states[0], state, "their steps differ in evaluations")
+        return first, costs.__getitem__
 
     @property
     def space(self) -> str:
@@ -115,20 +141,29 @@ class Lumped(Model):
         return map(self._key, self.base.run(rng))
 
 
-def _representatives(ar: Arithmetic, lumped: Lumped) -> dict[Hashable, Any]:
+class _Literal(Rationals):
+    """Takes a computed float as the binary fraction that it is."""
+
+    def number(self, value: Value) -> Scalar:
+        constant = value if isinstance(value, Fraction) else constant_of(value)
+        return super().number(value if constant is None else constant)
+
+
+def _classes(ar: Arithmetic, lumped: Lumped) -> dict[Hashable, list[Any]]:
     base = lumped.base
-    chosen: dict[Hashable, Any] = {}
-    rows: dict[Hashable, dict[Any, Any]] = {}
-    for state in Graph(ar, base, stopped=False).states:
-        key, row = lumped._key(state), dict(row_of(ar, base, state).map(lumped._key).items())
-        other, known = chosen.setdefault(key, state), rows.setdefault(key, row)
-        differing = [k for k in (*row, *known) if not row.get(k, 0) == known.get(k, 0)]
-        if differing or base.is_target(state) != base.is_target(other):
-            why = "only one is a target"
-            if differing:
-                why = f"they move to {brief(differing[0])} with different probabilities"
-            raise InputError(
-                f"the merge is not exact: {brief(base.label(other))} and "
-                f"{brief(base.label(state))} both have the key {brief(key)}, but {why}"
-            )
-    return chosen
+    states = Graph(ar, base, stopped=False).states
+    keys = {state: lumped._key(state) for state in states}
+    classes: dict[Hashable, list[Any]] = {}
+    rows: dict[Hashable, dict[Any, Scalar]] = {}
+    for state, key in keys.items():
+        row = dict(row_of(ar, base, state).map(keys.__getitem__).items())
+        members, known = classes.setdefault(key, []), rows.setdefault(key, row)
+        members.append(state)
+        if base.is_target(state) != base.is_target(members[0]):
+            raise lumped._inexact(members[0], state, "only one is a target")
+        for to in () if row == known else (*known, *row):
+            if not (first := known.get(to, 0)) == (second := row.get(to, 0)):
+                chances = f"probabilities {brief(first)} and {brief(second)}"
+                shown = chances if isinstance(ar, Rationals) else "different probabilities"
+                raise lumped._inexact(members[0], state, f"they move to {brief(to)} with {shown}")
+    return classes

@@ -1,46 +1,71 @@
 """The exact law of a random function, found by running it down every path.
 
-The function is replayed from its start once for each path. A trail of the choices made so far
-is advanced like an odometer, so memory is that of one path.
+The function is replayed from its start once for each path. A trail of the draws made so far is
+advanced like an odometer, so memory is that of one path.
 """
 
 from __future__ import annotations
 
+import math
+import random
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from eaexact.arithmetic.protocol import Arithmetic, Scalar, memoized
+from eaexact.arithmetic.protocol import Arithmetic, Scalar
 from eaexact.arithmetic.reading import read_integer, read_probability
 from eaexact.arithmetic.values import Value, sign, substitute
 from eaexact.budget import Cost, current_limit
 from eaexact.errors import InputError, LimitError
+from eaexact.laws.closures import frozen, unhashable
 from eaexact.laws.law import Law, binomial, coin
-from eaexact.laws.rng import Rng, shares
+from eaexact.laws.multisets import members_of
+from eaexact.laws.products import multinomial
+from eaexact.laws.rng import Rng, ordered, shares
 
 T = TypeVar("T")
-MAX_DRAWS = 10_000  # on one path
-SECONDS_PER_DRAW = 1e-6
+MAX_DRAWS = 3000  # on one path
+SECONDS_PER_DRAW, GIGABYTES_PER_OUTCOME = 5e-7, 4e-7
+PROBE_AFTER, PROBES = 500_000, 100  # after so many draws, so many random paths estimate the rest
+_REUSE = "put independent parts in rng.draw, rng.best or rng.several, which reuse laws"
 
 
 class Unsteady(InputError):
     """A replay took another course, so the function has a source of chance besides the walker."""
 
-    def __init__(self) -> None:
+    def __init__(self, message: str = "") -> None:
         super().__init__(
-            "the step behaved differently on the same draws: it must draw from its rng alone, "
+            message
+            or "the step behaved differently on the same draws: it must draw from its rng alone, "
             "and keep no state of its own between calls"
         )
 
 
-class _Choice:
+class _Draw:
     """One draw on the trail. The path up to it has probability `before / total`."""
 
-    __slots__ = ("before", "index", "key", "outcomes", "total", "value", "weights")
+    __slots__ = "before index key name next outcomes p total trials value weights".split()  # noqa: SIM905
 
-    def __init__(self, key: Any, law: Law, before: Scalar, total: Scalar) -> None:
-        self.key, self.before, self.total = key, before, total
+    def __init__(self, key: Any, name: Any, law: Law, after: _Draw | None = None) -> None:
+        self.key, self.name, self.next = key, name, _END
         self.outcomes, self.weights = law.outcomes, law.weights.tolist()
+        self.before: Scalar = after.weight if after else 1
+        self.total: Scalar = after.total * law.total if after else law.total
         self.index, self.value = 0, law.outcomes[0]
+        _, self.trials, self.p = key if key[0] is _binomial else _NOTHING
+
+    def turn(self, index: int) -> None:
+        self.index, self.value = index, self.outcomes[index]
+
+    @property
+    def weight(self) -> Scalar:
+        return self.before * self.weights[self.index]
+
+
+_NOTHING = (None, None, object())
+_END: _Draw = object.__new__(_Draw)  # follows the last draw of every trail
+_END.key = _END.trials = _END.p = object()
 
 
 class Walker(Rng):
@@ -48,104 +73,179 @@ class Walker(Rng):
 
     def __init__(self, ar: Arithmetic, bindings: Mapping[str, Value] | None = None) -> None:
         self.ar, self.bindings = ar, bindings or {}
-        self.trail: list[_Choice] = []
-        self.depth = 0
-        self.rows = self.walked = 0  # laws found, and paths run twice
+        self.twice = False  # whether every path is run again, to see that its result stays
+        self._trail: list[_Draw] = []  # from a root that stands for no draw
+        self._next = _END  # what the function must ask for next
+        self._probe: random.Random | None = None
         self._laws: dict[Any, Law] = {}
-        self._unit = _unit(ar)
+        self._root, self._draws = Law.certain(ar, None), 0
 
     def branch(self, *key: Any) -> Any:
         """This path's outcome of the law `key[0](self, *key[1:])`."""
-        depth = self.depth
-        self.depth = depth + 1
-        if depth < len(self.trail):
-            choice = self.trail[depth]
-            if choice.key != key:
-                raise Unsteady
-            return choice.value
-        if depth >= MAX_DRAWS:
-            raise LimitError(
-                f"a path made {MAX_DRAWS:,} draws without ending: replace a loop that redraws "
-                "until it succeeds by one draw among the outcomes that it accepts"
-            )
-        law = self._laws.get(key)
-        if law is None:
-            law = self._laws[key] = key[0](self, *key[1:])
-        before, total = self._mass()
-        self.trail.append(_Choice(key, law, before, total * law.total))
-        return law.outcomes[0]
+        draw = self._next
+        if draw.key != key:
+            draw = self._meet(key)
+        self._next = draw.next
+        return draw.value
 
-    def _mass(self) -> tuple[Scalar, Scalar]:
-        if not self.trail:
-            return self._unit, self.ar.one
-        last = self.trail[-1]
-        return last.before * last.weights[last.index], last.total
+    def _meet(self, key: tuple[Any, ...]) -> _Draw:
+        """A new draw at the end of the trail, or a known one whose closures were made anew."""
+        reused = key[0] in SUBSTEPS
+        name = tuple(map(frozen, key)) if reused else key
+        try:
+            law = self._laws.get(key)
+        except TypeError as error:
+            raise unhashable("an argument of an rng", error) from None
+        if self._next is not _END:
+            if self._next.name != name:
+                raise Unsteady
+            return self._next
+        trail = self._trail
+        if len(trail) > MAX_DRAWS:
+            raise LimitError(
+                f"a path made {MAX_DRAWS:,} draws without ending: replace a loop that draws "
+                "until it succeeds by rng.redraw"
+            )
+        self._next = trail[0]  # so that a step which swallows an error from here is out of step
+        if reused or law is None:
+            law = self._law_of(key, name)
+        trail[-1].next = draw = _Draw(key, name, law, trail[-1])
+        trail.append(draw)
+        if self._probe:
+            draw.turn(self._probe.randrange(len(law)))
+        return draw
+
+    def _law_of(self, key: tuple[Any, ...], name: Hashable) -> Law:
+        if (law := self._laws.get(name)) is None:
+            law = self._laws[name] = key[0](self, *key[1:])
+        return law
+
+    @contextmanager
+    def _aside(self) -> Iterator[None]:
+        """Walk something else in the middle of a path."""
+        saved, self._probe = (self._trail, self._next, self._probe, self.twice), None
+        try:
+            yield
+        finally:
+            self._trail, self._next, self._probe, self.twice = saved
+
+    def _run(self, run: Callable[[], T]) -> T:
+        self._next = self._trail[0].next
+        result = run()
+        if self._next is not _END:
+            raise Unsteady
+        return result
+
+    def _repeat(self, run: Callable[[], T], result: T) -> None:
+        length = len(self._trail)
+        if self._run(run) != result or len(self._trail) != length:
+            raise Unsteady
+
+    def _check(self, run: Callable[[], T], result: T) -> None:
+        if self.twice:
+            self._repeat(run, result)
+
+    def _walk(self, run: Callable[[], T]) -> Iterator[tuple[T, _Draw]]:
+        """Each path's result and last draw."""
+        trail = self._trail = [_Draw(_NOTHING, None, self._root)]
+        due = self._draws + PROBE_AFTER
+        while True:
+            yield self._run(run), trail[-1]
+            self._draws += len(trail)
+            if self._draws > due:
+                self._afford(run)
+                due = self._draws + 20 * PROBE_AFTER
+            while trail[-1].index + 1 == len(trail[-1].weights):
+                trail.pop()
+                if not trail:
+                    return
+            last = trail[-1]
+            last.next = _END
+            last.turn(last.index + 1)
+
+    def _afford(self, run: Callable[[], Any]) -> None:
+        """The product of the branchings along a random path estimates the number of paths."""
+        draws, source = 0, random.Random(0)
+        with self._aside():
+            for _ in range(PROBES):
+                self._trail, self._probe = [_Draw(_NOTHING, None, self._root)], source
+                self._run(run)
+                draws += len(self._trail) * math.prod(len(draw.weights) for draw in self._trail)
+        expected = max(min(draws // PROBES, 10**307), self._draws)
+        Cost(expected * SECONDS_PER_DRAW).require("walking every path", _REUSE)
 
     def paths(
         self, run: Callable[[], T], twice: bool = False
     ) -> Iterator[tuple[T, Scalar, Scalar]]:
-        """Each path's result, weight and total. With `twice`, every path is run again to see
-        that its result stays the same."""
-        trail = self.trail = []
-        draws, allowed = 0, current_limit().seconds / SECONDS_PER_DRAW
-        while True:
-            self.depth = 0
-            result = run()
-            if self.depth != len(trail):
-                raise Unsteady
-            if twice:
-                self.depth, length = 0, len(trail)
-                if run() != result or not self.depth == length == len(trail):
-                    raise Unsteady
-            if not trail:
-                self.walked += twice
-                yield result, self._unit, self.ar.one
-                return
-            last = trail[-1]
-            yield result, last.before * last.weights[last.index], last.total
-            draws += self.depth + 1
-            self.walked += twice
-            if draws > allowed:
-                Cost(draws * SECONDS_PER_DRAW * 2).require(
-                    "walking every path", "put independent parts in rng.draw, which reuses laws"
-                )
-            while (index := last.index + 1) == len(last.weights):
-                trail.pop()
-                if not trail:
-                    return
-                last = trail[-1]
-            last.index, last.value = index, last.outcomes[index]
+        """Each path's result, weight and total."""
+        self.twice = twice
+        for result, last in self._walk(run):
+            self._check(run, result)
+            yield result, last.weight, last.total
 
     def law(self, run: Callable[[], Hashable], twice: bool = False) -> Law:
         """The law of `run()`, which draws from this walker."""
-        groups: list[tuple[Scalar, dict[Any, Scalar]]] = []  # weights that share a total
-        current, sums = None, {}  # type: ignore[var-annotated]
-        for result, weight, total in self.paths(run, twice):
-            if total is not current:
-                current = total
-                if not groups or not groups[-1][0] == total:
-                    groups.append((total, sums := {}))
+        self.twice, ar = twice, self.ar
+        most = current_limit().gigabytes / GIGABYTES_PER_OUTCOME
+        sums: dict[Any, Scalar] = defaultdict(int)  # weights over the present total
+        chances: dict[Any, Scalar] = defaultdict(int)  # from paths with other totals
+        total = None
+        for result, last in self._walk(run):
+            if last.total is not total:
+                if sums and not last.total == total:
+                    _settle(sums, total, chances)
+                total = last.total
             try:
-                known = sums.get(result)
+                sums[result] += last.weight
+            except TypeError as error:
+                raise unhashable("a state or an outcome", error) from None
+            self._check(run, result)
+            if len(last.weights) - last.index > 3 and not self.twice:
+                self._siblings(run, sums)
+            if (found := len(sums) + len(chances)) > most:
+                Cost(0, 2 * found * GIGABYTES_PER_OUTCOME).require("keeping every outcome")
+        if not chances:
+            return Law(ar, tuple(sums), ar.array(sums.values()), total).normalised()
+        _settle(sums, total, chances)
+        return Law.of_scalars(ar, chances.items())
+
+    def _siblings(self, run: Callable[[], Any], sums: dict[Any, Scalar]) -> None:
+        """The inner loop: further outcomes of the last draw, for as long as it stays the last."""
+        trail = self._trail
+        first, last, length = trail[0].next, trail[-1], len(trail)
+        before, done = last.before, last.index
+        for last.value, weight in zip(last.outcomes[done + 1 :], last.weights[done + 1 :]):  # noqa: B020, B905
+            self._next = first
+            result = run()
+            if self._next is not _END or last.next is not _END:
+                break
+            try:
+                sums[result] += before * weight
             except TypeError:
-                kind = type(result).__name__
-                raise InputError(f"a state must be hashable, as a tuple is; got a {kind}") from None
-            sums[result] = weight if known is None else known + weight
-        ar = self.ar
-        if len(groups) == 1:
-            return Law(ar, tuple(sums), ar.array(sums.values()), current).normalised()
-        return Law.of_scalars(
-            ar, ((result, w / total) for total, sums in groups for result, w in sums.items())
-        )
+                break
+            done += 1
+        del trail[length:]  # a path that broke the loop is run again, with care
+        self._draws += length * (done - last.index)
+        last.index = done
 
     def coin(self, p: Any = "1/2") -> bool:
         return self.branch(_coin, p)
 
     def binomial(self, trials: int, p: Any) -> int:
-        return self.branch(_binomial, trials, p)
+        draw = self._next
+        if draw.p is not p or draw.trials != trials:
+            return self.branch(_binomial, trials, p)
+        self._next = draw.next  # as `branch` would, in half the time: binomials make many paths
+        return draw.value
 
     def draw(self, step: Callable[..., T], *args: Any) -> T:
-        return self.branch(_substep, step, *args)
+        return self.branch(substep, step, *args)
+
+    def several(self, count: int, step: Callable[..., T], *args: Any) -> tuple[T, ...]:
+        return self.branch(_several, count, step, *args)
+
+    def redraw(self, accept: Callable[[T], Any], step: Callable[..., T], *args: Any) -> T:
+        return self.branch(_accepted, accept, step, *args)
 
     def _below(self, count: int) -> int:
         return self.branch(_uniform, count)
@@ -154,9 +254,10 @@ class Walker(Rng):
         return self.branch(_weighted, weights)
 
 
-@memoized
-def _unit(ar: Arithmetic) -> Scalar:
-    return Law.certain(ar, None).weights.tolist()[0]
+def _settle(sums: dict[Any, Scalar], total: Scalar, chances: dict[Any, Scalar]) -> None:
+    for outcome, weight in sums.items():
+        chances[outcome] += weight / total
+    sums.clear()
 
 
 def _probability(walker: Walker, p: Any) -> Value:
@@ -174,7 +275,7 @@ def _binomial(walker: Walker, trials: int, p: Any) -> Law:
 
 
 def _uniform(walker: Walker, count: int) -> Law:
-    Cost(count * SECONDS_PER_DRAW, count * 1e-7).require(f"a choice among {count:,} items")
+    Cost(count * 1e-6, count * 1e-7).require(f"a choice among {count:,} items")
     return Law.uniform(walker.ar, range(count))
 
 
@@ -186,10 +287,38 @@ def _weighted(walker: Walker, weights: tuple[Any, ...]) -> Law:
     return Law.of(walker.ar, [(i, value / mass) for i, value in enumerate(values)])
 
 
-def _substep(walker: Walker, step: Callable[..., Hashable], *args: Any) -> Law:
-    inner = Walker(walker.ar, walker.bindings)
-    inner._laws = walker._laws
-    return inner.law(lambda: step(*args, inner), twice=True)
+def substep(walker: Walker, step: Callable[..., Hashable], *args: Any) -> Law:
+    with walker._aside():
+        return walker.law(lambda: step(*args, walker), walker.twice)
+
+
+def _drawn(walker: Walker, *call: Any) -> Law:
+    key = (substep, *call)
+    return walker._law_of(key, tuple(map(frozen, key)))
+
+
+def _several(walker: Walker, count: int, *call: Any) -> Law:
+    if read_integer(count, "rng.several: count") == 0:
+        return Law.certain(walker.ar, ())
+    one = _drawn(walker, *call)
+    kinds = ordered(one.outcomes)
+    places = {outcome: i for i, outcome in enumerate(kinds)}
+    bags = multinomial(one.map(places.__getitem__), int(count))
+    Cost(len(bags) * count * 1e-7, len(bags) * count * 1e-8).require("listing rng.several's draws")
+    return bags.map(lambda bag: tuple(kinds[i] for i in members_of(bag)))
+
+
+def _accepted(walker: Walker, accept: Callable[[Any], Any], *call: Any) -> Law:
+    one = _drawn(walker, *call)
+    kept = [i for i, outcome in enumerate(one.outcomes) if accept(outcome)]
+    if not kept:
+        raise InputError("rng.redraw would never end: no outcome is accepted")
+    weights = one.weights[kept]
+    walker.ar.positive(walker.ar.array([mass := walker.ar.one * weights.sum()]), 1e-20)
+    return Law(walker.ar, [one.outcomes[i] for i in kept], weights, mass).normalised()
+
+
+SUBSTEPS = (substep, _several, _accepted)
 
 
 def walk(ar: Arithmetic, run: Callable[[Rng], Hashable]) -> Law:

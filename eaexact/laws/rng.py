@@ -3,15 +3,16 @@
 import random
 from abc import ABC, abstractmethod
 from bisect import bisect
-from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
-from eaexact.arithmetic.reading import read_probability, read_weights, total
+from eaexact.arithmetic.reading import read_integer, read_probability, read_weights, total
 from eaexact.arithmetic.values import Value, sign
-from eaexact.errors import InputError
+from eaexact.errors import InputError, LimitError, brief
 
 T = TypeVar("T")
+MAX_REDRAWS = 10**7
 
 
 class Rng(ABC):
@@ -37,14 +38,23 @@ class Rng(ABC):
 
     def integer(self, start: int, stop: int | None = None) -> int:
         """Uniform on `range(start, stop)`, or on `range(start)`."""
-        return self.choice(range(start) if stop is None else range(start, stop))
+        low, high = (0, start) if stop is None else (start, stop)
+        if type(low) is not int or type(high) is not int:
+            low, high = (read_integer(end, "rng.integer: an end", -(10**18)) for end in (low, high))
+        if low >= high:
+            raise InputError(f"rng.integer: range({low}, {high}) is empty; its end is left out")
+        return low + self._below(high - low)
 
     def choice(self, items: Sequence[T], weights: Iterable[Any] | None = None) -> T:
-        """One item, uniformly or in proportion to the weights."""
+        """One item, uniformly or in proportion to the weights. A mapping gives both."""
+        if type(items) not in (tuple, list, range):
+            items, weights = _listed(items, weights)
         if not len(items):
             raise InputError("rng: there is nothing to choose from")
         if weights is None:
             return items[self._below(len(items))]
+        if type(weights) not in (tuple, list) and isinstance(weights, Mapping | Set | str):
+            raise InputError("rng.choice: the weights must be a list, in the order of the items")
         weights = tuple(weights)
         if len(weights) != len(items):
             raise InputError(f"rng.choice: {len(items)} items, but {len(weights)} weights")
@@ -62,6 +72,52 @@ class Rng(ABC):
         pool = items if isinstance(items, list) else list(items)
         pool[:] = self.sample(pool, len(pool))
         return pool
+
+    def best(self, count: int, step: Callable[..., T], *args: Any, key: Any = None) -> T:
+        """The greatest of so many draws of `step(*args, rng)`, with ties broken uniformly."""
+        if type(count) is not int or count < 1:
+            count = read_integer(count, "rng.best: count", 1)
+        if count == 1:
+            return self.draw(step, *args)
+        return self.draw(_better_half, count, key, step, *args)
+
+    def several(self, count: int, step: Callable[..., T], *args: Any) -> tuple[T, ...]:
+        """So many draws of `step(*args, rng)`, sorted."""
+        draws = range(read_integer(count, "rng.several: count"))
+        return tuple(ordered([self.draw(step, *args) for _ in draws]))
+
+    def redraw(self, accept: Callable[[T], Any], step: Callable[..., T], *args: Any) -> T:
+        """`step(*args, rng)`, drawn again and again until `accept` holds of it."""
+        for _ in range(MAX_REDRAWS):
+            if accept(outcome := self.draw(step, *args)):
+                return outcome
+        raise LimitError(f"rng.redraw accepted none of {MAX_REDRAWS:,} draws")
+
+
+def _better_half(count: int, key: Any, *call: Any) -> Any:
+    """The first of tied draws wins. They are independent and alike, so that favours none."""
+    *draw, rng = call
+    first = rng.best(count // 2, *draw, key=key)
+    return max(first, rng.best(count - count // 2, *draw, key=key), key=key)
+
+
+def _listed(items: Any, weights: Any) -> tuple[Any, Any]:
+    if isinstance(items, Mapping) and weights is None:
+        return tuple(items), tuple(items.values())
+    if not isinstance(items, Iterable) or (type(items) in (set, frozenset) and weights is not None):
+        raise InputError(f"rng.choice: the items must be a list, not {brief(items)}")
+    return tuple(items), weights
+
+
+def ordered(outcomes: Iterable[Any]) -> list[Any]:
+    """Sorted, by an order in which any two different outcomes compare."""
+    try:
+        rising = sorted(outcomes)
+        if all(a < b or a == b for a, b in pairwise(rising)):
+            return rising
+    except TypeError:
+        pass
+    raise InputError("rng.several sorts its draws, so they must compare, as numbers and tuples do")
 
 
 def shares(weights: tuple[Any, ...]) -> tuple[tuple[Value, ...], Value]:
@@ -87,6 +143,8 @@ class Sampler(Rng):
         return self.source.random() < chance
 
     def binomial(self, trials: int, p: Any) -> int:
+        if type(trials) is not int or trials < 0:
+            trials = read_integer(trials, "rng.binomial: trials")
         return sum(self.coin(p) for _ in range(trials))
 
     def draw(self, step: Callable[..., T], *args: Any) -> T:

@@ -1,11 +1,13 @@
 """Noticing that code has drawn from a real generator, where it should have used its rng."""
 
 import gc
+import os
 import random
 import sys
+from collections.abc import Callable
+from itertools import compress, repeat
+from types import FrameType
 from typing import Any
-
-from eaexact.errors import InputError
 
 
 def generators() -> list[Any]:
@@ -13,7 +15,8 @@ def generators() -> list[Any]:
     kinds: tuple[type, ...] = (random.Random,)
     if numpy_random := sys.modules.get("numpy.random"):
         kinds += (numpy_random.BitGenerator,)
-    found = [thing for thing in gc.get_objects() if issubclass(type(thing), kinds)]
+    things = gc.get_objects()
+    found = compress(things, map(issubclass, map(type, things), repeat(kinds)))
     return [thing for thing in found if not isinstance(thing, random.SystemRandom)]
 
 
@@ -27,17 +30,39 @@ def fingerprint(generator: Any) -> Any:
 
 
 class Watch:
-    """A reusable `with` block that refuses if any generator alive at its creation moved."""
+    """Tells which generators have moved since it last looked."""
 
     def __init__(self) -> None:
-        self.generators = generators()
-        self.before: list[Any] = []
+        self._states: dict[Any, Any] = {}
+        self._with_numpy: bool | None = None
+        self.moved()
 
-    def __enter__(self) -> None:
-        self.before = list(map(fingerprint, self.generators))
+    def moved(self) -> set[Any]:
+        """A generator that is new to it counts as moved."""
+        before = known = self._states
+        if self._with_numpy != (loaded := "numpy.random" in sys.modules):
+            self._with_numpy, known = loaded, dict.fromkeys(generators())
+        self._states = after = {generator: fingerprint(generator) for generator in known}
+        return {generator for generator in after if after[generator] != before.get(generator)}
 
-    def __exit__(self, kind: type | None, *_: object) -> None:
-        if kind is None and self.before != list(map(fingerprint, self.generators)):
-            raise InputError(
-                "the step drew from `random` or `numpy.random`: draw from its rng argument alone"
-            )
+
+def seeks_entropy(run: Callable[[], Any]) -> bool:
+    """Whether the call reads the system's entropy, as `secrets` and every unseeded generator do."""
+    found = False
+
+    def listen(frame: FrameType, event: str, function: Any) -> None:
+        nonlocal found
+        if event == "c_call":
+            found = found or function is os.urandom
+        elif event == "call" and frame.f_code is random.Random.seed.__code__:
+            found = found or frame.f_locals["a"] is None
+
+    if sys.getprofile():  # a profiler is at work, and could not be put back
+        run()
+        return False
+    sys.setprofile(listen)
+    try:
+        run()
+    finally:
+        sys.setprofile(None)
+    return found

@@ -1,0 +1,92 @@
+"""What may stand for a state or a sub-step as a key."""
+
+from collections.abc import Hashable
+from copy import deepcopy
+from fractions import Fraction
+from functools import partial
+from operator import attrgetter, itemgetter
+from types import CellType, FunctionType
+from typing import Any
+
+from eaexact.errors import InputError, brief
+
+_ATOMS = frozenset({int, bool, float, type(None)})
+
+
+def unhashable(what: str, error: TypeError) -> InputError:
+    return InputError(f"{what} must be hashable, as numbers, strings and tuples are ({error})")
+
+
+def hashable(thing: Any, what: str = "the state") -> Any:
+    try:
+        hash(thing)
+    except TypeError as error:
+        raise unhashable(f"{what} {brief(thing)}", error) from None
+    return thing
+
+
+class _Itself:
+    """An unhashable object, by its identity."""
+
+    def __init__(self, thing: Any) -> None:
+        self.thing = thing
+
+    def __hash__(self) -> int:
+        return id(self.thing)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Itself) and self.thing is other.thing
+
+
+def frozen(thing: Any, within: tuple[Any, ...] = ()) -> Hashable:
+    """A key that is equal for two functions with the same code and the same captured values."""
+    kind = type(thing)
+    if kind is FunctionType:
+        if not (thing.__closure__ or "<" in thing.__qualname__):
+            return thing
+        if thing in within:
+            return within.index(thing)
+        held = (*map(_content, thing.__closure__ or ()), *(thing.__defaults__ or ()))
+        held += tuple((thing.__kwdefaults__ or {}).values())
+        return thing.__code__, id(thing.__globals__), *(frozen(x, (*within, thing)) for x in held)
+    if kind is partial:
+        held = (thing.func, *thing.args, *thing.keywords, *thing.keywords.values())
+        return kind, len(thing.args), *(frozen(x, within) for x in held)
+    if kind is list:
+        return kind, *(frozen(x, within) for x in thing)
+    if kind is set:
+        return kind, frozenset(thing)
+    if kind in (itemgetter, attrgetter):
+        return kind, repr(thing)
+    try:
+        hash(thing)
+    except TypeError:
+        return _Itself(thing)
+    return thing
+
+
+def _content(cell: CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:  # not yet assigned
+        return CellType
+
+
+def bulk(state: Any, objects: list[tuple[Any, Any]]) -> int:
+    """Roughly the bytes in a state. Parts that could change are listed, each with a copy."""
+    if isinstance(state, tuple | frozenset):
+        if _ATOMS.issuperset(map(type, state)) and len(state) > 64:
+            return 8 * len(state)
+        return sum(8 + bulk(part, objects) for part in state)
+    if isinstance(state, int | Fraction):
+        return (state.numerator.bit_length() + state.denominator.bit_length()) // 8
+    if isinstance(state, str | bytes):
+        return len(state)
+    if type(state) not in _ATOMS:
+        if (copy := deepcopy(state)) != state:
+            raise InputError(
+                f"a state must compare by value, and {brief(state)} compares by identity: use a "
+                "tuple, or a frozen dataclass"
+            )
+        objects.append((state, copy))
+    return 0

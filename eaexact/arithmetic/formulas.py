@@ -80,6 +80,8 @@ class Formulas(Field):
             for family, variable in zip(families, variables, strict=False)
         }
         self.conditions: dict[Value, None] = {}
+        self.divisors: list[Polynomial] = []
+        self._listed: tuple[Terms, ...] = ()
 
     @property
     def univariate(self) -> bool:
@@ -127,6 +129,15 @@ class Formulas(Field):
             return True
         parts = value.args[:1] if value.op == "^" else value.args
         return value.op in ("+", "*", "/", "^") and all(map(self._evident, parts))
+
+    def divisor(self, scalar: Scalar) -> None:
+        if len(scalar.numerator) > 2:
+            self.divisors.append(scalar.numerator)
+
+    def listed_divisors(self) -> tuple[Terms, ...]:
+        """As plain data, which all the answers from this field share."""
+        self._listed += tuple(map(self.terms, self.divisors[len(self._listed) :]))
+        return self._listed
 
     def quotient(self, numerator: Scalar, denominator: Scalar) -> Scalar:
         return Ratio.reduced(numerator, denominator)

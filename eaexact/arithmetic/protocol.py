@@ -53,6 +53,10 @@ class Arithmetic(ABC):
         if symbols_of(value):
             self.number(value)
 
+    def divisor(self, scalar: Scalar) -> None:
+        """Note a pivot, whose factors the answer's denominator may have."""
+        return
+
     def array(self, items: Iterable[Scalar]) -> Array:
         return np.fromiter(items, self.dtype)
 

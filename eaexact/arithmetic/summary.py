@@ -1,0 +1,86 @@
+"""What can be said in a few lines of a formula that is too long to read."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from eaexact.arithmetic.domains import roots_within, univariate
+from eaexact.arithmetic.factors import used
+from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.notation import Text, approximately
+from eaexact.arithmetic.series import Series
+from eaexact.arithmetic.values import Expr, symbol
+from eaexact.errors import InputError
+
+SHORT = 60
+MAX_POLES = 6
+
+
+def summary(formula: Formula) -> str:
+    if formula.special is not None:
+        return str(formula)
+    parts = formula.numerator, formula.denominator
+    variables = used(formula.generators, *parts)
+    top, bottom = (max(map(sum, terms), default=0) for terms in parts)
+    digits = len(Text().integer(max(abs(c) for terms in parts for c in terms.values())))
+    names = ", ".join(Text().power(variable, 1) for variable in variables) or "nothing"
+    kind = "rational function" if bottom else "polynomial"
+    lines = [
+        f"a {kind} of {names}: degree {top:,}{f' over {bottom:,}' * bool(bottom)}, "
+        f"{sum(map(len, parts)) - (not bottom):,} terms, coefficients of up to {digits:,} digits"
+    ]
+    if not formula.symbols:
+        lines.append(f"value: {formula.at(digits=15)}")
+    if bottom and formula.symbols and variables:
+        lines.append(f"poles: {_poles(formula, variables)}")
+    for name in formula.symbols:
+        for end in formula.region.span(symbol(name)):
+            if end != -math.inf and len(formula.symbols) == 1:
+                with suppress(InputError):
+                    lines.append(f"as {name} → {end}: {_leading(formula.series(name, end, 1))}")
+    return "\n".join(lines)
+
+
+def _poles(formula: Formula, variables: list[Expr]) -> str:
+    """With one variable, those in the closure of the domain; with more, the short factors."""
+    below = [(terms, -power) for terms, power in formula.factored.factors if power < 0]
+    found: list[tuple[Any, str, int]] = []
+    if len(variables) == 1:
+        span, name = formula.region.span(variables[0]), Text().power(variables[0], 1)
+        for terms, order in below:
+            polynomial = univariate(terms)
+            if polynomial.degree() == 1:
+                pole = Fraction(-int(polynomial[0]), int(polynomial[1]))
+                found += [(pole, f"{name} = {approximately(pole)}", order)] * (
+                    span[0] <= pole <= span[1]
+                )
+            elif formula.region.rest:  # within its bounds alone, a formula is finite
+                for root in roots_within(polynomial, span):
+                    pole = root.narrowed(Fraction(1, 10**12)).low
+                    found.append((pole, f"{name} ≈ {float(pole):.6g}", order))
+    else:
+        written = ((Text().polynomial(t, formula.generators), n) for t, n in below if len(t) < 6)
+        found = [(len(text), f"{text} = 0", n) for text, n in written if len(text) < SHORT]
+    shown = [f"{where} (order {order})" for _, where, order in sorted(found)]
+    more = len(shown) > MAX_POLES or (len(variables) > 1 and len(found) < len(below))
+    return ", ".join(shown[:MAX_POLES] + ["those of longer factors"] * more) or "none in the domain"
+
+
+def _leading(series: Series) -> str:
+    coefficient = series[series.low] if series.coefficients else Fraction(0)
+    if isinstance(coefficient, Formula) and not coefficient.symbols:
+        number = str(coefficient.at(digits=6))
+    else:
+        number = (
+            approximately(coefficient)
+            if isinstance(coefficient, Fraction)
+            else f"({str(coefficient):.{SHORT}})"
+        )
+    if not series.low:
+        return number
+    scale = Text().value(series.small ** abs(series.low))
+    scale = f"({scale})" if scale.startswith("1/") or (" " in scale and scale[0] != "(") else scale
+    return f"{f'({number})' if '/' in number else number}{'*' if series.low > 0 else '/'}{scale}"

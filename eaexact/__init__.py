@@ -8,12 +8,15 @@ from eaexact.chains.model import Model
 from eaexact.chains.plain import Chain
 from eaexact.errors import InputError, LimitError
 from eaexact.laws.rng import Rng, Sampler
+from eaexact.models.approximations import Approximation
 from eaexact.models.boltzmann import BoltzmannTournament
 from eaexact.models.files import load_model
 from eaexact.models.ga import GeneticAlgorithm
+from eaexact.models.infinite import InfinitePopulation
 from eaexact.models.keys import from_keys
 from eaexact.models.simulation import Estimate, simulate
 from eaexact.models.survivors import Comma, Plus, SteadyState
+from eaexact.models.tuples import OrderedTuples
 from eaexact.operators.crossover import OnePoint, TwoPoint, UniformCrossover
 from eaexact.operators.mutation import BitFlip, NoMutation, OneBit
 from eaexact.operators.problems import (
@@ -29,6 +32,7 @@ from eaexact.operators.problems import (
 from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
 
 __all__ = [
+    "Approximation",
     "Ball",
     "BinVal",
     "BitFlip",
@@ -40,6 +44,7 @@ __all__ = [
     "FitnessByOnes",
     "Formula",
     "GeneticAlgorithm",
+    "InfinitePopulation",
     "InputError",
     "Jump",
     "LeadingOnes",
@@ -50,6 +55,7 @@ __all__ = [
     "OneBit",
     "OneMax",
     "OnePoint",
+    "OrderedTuples",
     "Plus",
     "Proportional",
     "Rank",

@@ -1,0 +1,331 @@
+"""The types of several parents selected from one population, without listing populations.
+
+A population is a head, one of the multisets of a given size, and a tail of members drawn
+independently from a law that depends on the head. Both methods cost a polynomial in the tail.
+"""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, memoized
+from eaexact.arithmetic.values import Value, sign
+from eaexact.chains.evolution import Observer
+from eaexact.laws.multisets import arrangements, how_many, member_table, monomials, rank_of_members
+from eaexact.models.recurrences import running_sums
+
+Afford = Callable[[float, float], None]
+
+
+class Heads(NamedTuple):
+    """Some heads, by rank, with their chances, and the law of a tail member `[head, type]`."""
+
+    ranks: Array
+    chances: Array
+    tails: Array
+
+    def where(self, chosen: Array) -> Heads:
+        return Heads(*(part[chosen] for part in self))
+
+    def within(self, ar: Arithmetic, members: Array, allowed: Array) -> Heads:
+        """The part of the law in which every member has an allowed type."""
+        ranks, chances, tails = self.where(allowed[members[self.ranks]].all(axis=1))
+        return Heads(ranks, chances, np.where(allowed, tails, ar.zeros(1)))
+
+
+@memoized
+def multisets(ar: Arithmetic, types: int, size: int) -> tuple[Array, Array]:
+    """Every multiset as a sorted row of members, and its number of orderings."""
+    members = member_table(types, size)
+    return members, arrangements(members, object).astype(ar.dtype)
+
+
+def joined(left: Array, right: Array) -> Array:
+    """The members of each union `[left, right]` of two lists of multisets."""
+    both = np.empty((len(left), len(right), left.shape[1] + right.shape[1]), np.int32)
+    both[..., : left.shape[1]], both[..., left.shape[1] :] = left[:, None], right
+    return np.sort(both)
+
+
+class Parents(ABC):
+    """`picks` parents, drawn with replacement from `head + tail` members of so many `types`."""
+
+    def __init__(self, ar: Arithmetic, types: int, head: int, tail: int, picks: int) -> None:
+        self.ar, self.types, self.head, self.tail, self.picks = ar, types, head, tail, picks
+
+    @abstractmethod
+    def law(self, heads: Heads) -> Array:
+        """For each multiset of types, the chance of picking it in one given order."""
+
+    @abstractmethod
+    def size(self, afford: Afford) -> tuple[float, float]:
+        """The products in one call of `law`, and the scalars stored."""
+
+    def members(self, size: int) -> Array:
+        return multisets(self.ar, self.types, size)[0]
+
+    def ways(self, size: int) -> Array:
+        return multisets(self.ar, self.types, size)[1]
+
+
+class ByFitness(Parents):
+    """In proportion to fitness. Populations whose fitness is all zero are left out.
+
+    Once the members picked are known, the others matter only through their total fitness.
+    """
+
+    def __init__(self, ar: Arithmetic, values: Sequence[Value], head: int, tail: int, picks: int):
+        super().__init__(ar, len(values), head, tail, picks)
+        self.values, self.most = values, min(picks, tail)
+        self.fitness = ar.array(map(ar.number, values))
+        self.floats = isinstance(ar, Floats)
+        if self.floats:
+            self.fitness /= self.fitness.max()
+        self.totals, self.steps = [ar.zeros(1)], list[Array]()
+
+    def size(self, afford: Afford) -> tuple[float, float]:
+        n, heads = self.types, how_many(self.types, self.head)
+        products = sum(
+            heads * how_many(n, j) * (1 + math.comb(self.head, c))
+            for j in range(self.most + 1)
+            for c in range(min(self.head, self.picks - j) + 1)
+        )
+        repeats = sum(
+            math.comb(self.picks - 1, k) * (how_many(n, k + 1) + 300) for k in range(self.picks)
+        )
+        products, stored = products + repeats, products + repeats * self.picks
+        afford(products, stored)
+        self._list_totals(lambda count: afford(count * heads * n, count * n))
+        counts = [len(totals) for totals in self.totals]
+        if self.floats:
+            nodes = len(self.quadrature[0])
+            return products + nodes * heads * (sum(counts) / 50 + 20), stored + nodes * counts[-1]
+        return products + heads * n * sum(counts[:-1]), stored + 3 * heads * counts[-1]
+
+    def _list_totals(self, afford: Callable[[float], None]) -> None:
+        """The distinct totals of 0, 1, ... members, and where one more member takes each."""
+        depth = self.most if self.floats else self.tail
+        codes = self.fitness if self.floats else _codes(self.values, self.tail)
+        keys = codes[:1] * 0
+        for done in range(len(self.steps), depth):
+            afford(0 if self.floats else len(keys) * (depth - done))
+            keys, first, step = np.unique(np.add.outer(keys, codes), True, True)
+            self.totals.append(self.totals[-1][first // self.types])
+            self.totals[-1] = self.totals[-1] + self.fitness[first % self.types]
+            self.steps.append(step.reshape(-1, self.types))
+
+    @cached_property
+    def quadrature(self) -> tuple[Array, Array]:
+        """Nodes t and weights w, with sum(w exp(-t s)) = 1/s^picks to 1e-17 for any total s.
+
+        It is the trapezoid rule in log t for Euler's integral of the gamma function, whose
+        relative error, 2|Γ(picks + 2πi/step)|/Γ(picks), does not depend on s.
+        """
+        k, least = self.picks, self.fitness[self.fitness > 0].min()
+        if k * math.log10(least / (50 + 4 * k)) < -250:
+            raise Imprecise("the fitness values are too far apart for floats")
+        step = 1 / 8 if k <= 14 else 1 / 16
+        low, high = -40 / k - math.log(self.head + self.tail), math.log((45 + 4 * k) / least)
+        nodes = np.exp(step * np.arange(low // step, high // step + 2))
+        return nodes, step * nodes**k / math.gamma(k)
+
+    def _reciprocals(self, heads: Heads) -> list[Array]:
+        """For j tail members known, `[head, their total]`: the mean of 1/(whole total)^picks."""
+        ar, own = self.ar, self.fitness[self.members(self.head)[heads.ranks]].sum(axis=1)
+        if self.floats:
+            nodes, weights = self.quadrature
+
+            def decay(totals: Array) -> Array:
+                return np.exp(-np.outer(totals, nodes))
+
+            each, known = heads.tails @ decay(self.fitness), decay(own) * weights
+            return [
+                (known * each ** (self.tail - j)) @ decay(totals).T
+                for j, totals in enumerate(self.totals)
+            ]
+        whole = np.add.outer(own, self.totals[-1])
+        means = [np.where(whole == 0, ar.one, whole) ** -self.picks]
+        kinds = np.flatnonzero(~(heads.tails == 0).all(axis=0))
+        for step in reversed(self.steps):
+            terms = (means[0][:, step[:, kind]] * heads.tails[:, kind, None] for kind in kinds)
+            means = [sum(terms, ar.zeros(len(own), len(step))), *means[: self.most]]
+        return means
+
+    @cached_property
+    def _unions(self) -> list[tuple[Array, list[tuple[int, Array]]]]:
+        """For j tail members: each multiset's total, and its unions with each part of a head."""
+        found, heads = [], self.members(self.head)
+        for j in range(self.most + 1):
+            members = self.members(j)
+            total = np.zeros(len(members), np.intp)
+            for step, kinds in zip(self.steps, members.T, strict=False):
+                total = step[total, kinds]
+            unions = [
+                (c + j, rank_of_members(joined(heads[:, places], members), self.types))
+                for c in range(1, min(self.head, self.picks - j) + 1)
+                for places in combinations(range(self.head), c)
+            ]
+            found.append((total, unions))
+        return found
+
+    @cached_property
+    def _repeats(self) -> list[Observer]:
+        """For 1, 2, ... distinct members, every way to pick each of them at least once."""
+        found = []
+        for size in range(1, self.picks + 1):
+            cuts = combinations(range(1, self.picks), size - 1)
+            counts = [np.diff([0, *cut, self.picks]).tolist() for cut in cuts]
+            picked = [np.repeat(self.members(size), each, axis=1) for each in counts]
+            ways = [
+                math.factorial(self.picks) // math.prod(map(math.factorial, each))
+                for each in counts
+            ]
+            columns = rank_of_members(np.stack(picked, axis=1), self.types)
+            width = len(self.members(self.picks))
+            found.append(Observer(columns, self.ar.array(ways)[None], width))
+        return found
+
+    def law(self, heads: Heads) -> Array:
+        distinct = [self.ar.zeros(len(self.members(size))) for size in range(self.picks + 1)]
+        for j, (means, (total, unions)) in enumerate(
+            zip(self._reciprocals(heads), self._unions, strict=True)
+        ):
+            terms = (means * heads.chances[:, None]).T[total] * monomials(heads.tails.T, j)
+            choices = self.ways(j) * math.comb(self.tail, j)
+            distinct[j] += terms.sum(axis=1) * choices
+            for size, ranks in unions:
+                distinct[size] += Observer(ranks[heads.ranks].T, terms, len(distinct[size])).read(
+                    choices
+                )
+        picked = sum(map(Observer.read, self._repeats, distinct[1:]))
+        return picked * self._scales
+
+    @cached_property
+    def _scales(self) -> Array:
+        return monomials(self.fitness, self.picks) / self.ways(self.picks)
+
+
+def _codes(values: Sequence[Value], count: int) -> Array:
+    """Integers whose sums of up to `count` are equal only if the sums of the values are."""
+    rational = [value for value in values if isinstance(value, Fraction)]
+    scale = math.lcm(*(value.denominator for value in rational))
+    codes: dict[Value, int] = {value: int(value * scale) for value in rational}
+    for value in values:
+        codes.setdefault(value, count * max(codes.values(), default=0) + 1)
+    small = count * max(codes.values()) < 2**62
+    return np.array([codes[value] for value in values], np.int64 if small else object)
+
+
+class Picked(NamedTuple):
+    """Multisets of parents of one size, and a weight `[head, multiset, tail members placed]`."""
+
+    members: Array
+    weights: Array
+
+
+class ByRank(Parents):
+    """By a chance for each rank, which tied members share. Tail members are placed level by
+    level, from the worst, so that the ranks at a level follow from how many are placed."""
+
+    def __init__(
+        self, ar: Arithmetic, levels: Array, span: Callable[..., Value], *sizes: int
+    ) -> None:
+        super().__init__(ar, len(levels), *sizes)
+        self.levels, self.span = levels, span
+
+    def size(self, afford: Afford) -> tuple[float, float]:
+        heads, width = how_many(self.types, self.head), self.tail + 1
+        ties, count = np.bincount(self.levels), how_many(self.types + 1, self.picks - 1)
+        tied = [how_many(n + 1, self.picks) for n in ties.tolist()]
+        matrices = heads * width**2 * (2 * sum(tied) + self.picks * (self.types - len(ties)))
+        products = heads * width**2 * count * len(ties) / (50 if self.ar.dtype is not object else 2)
+        stored = heads * width * (2 * count + 2 * width * max(tied))
+        return matrices + products + 2e4 * self.types * self.picks, stored
+
+    @cached_property
+    def _binomials(self) -> Array:
+        """`[before, after]`: the ways to choose the members placed in between."""
+        if isinstance(self.ar, Floats) and self.tail > 900:
+            raise Imprecise("the binomial coefficients are past the range of floats")
+        counts = range(self.tail + 1)
+        return np.array([[math.comb(v, w) for v in counts] for w in counts], self.ar.dtype)
+
+    @cached_property
+    def _each(self) -> Array:
+        """`[worse, worse + equal]`: the chance of one of the equal members."""
+        ar, size = self.ar, self.head + self.tail
+        spans = (self.span(rank, 1, size) for rank in range(size))
+        chances = ar.array(ar.zero if sign(span) == 0 else ar.chance(span) for span in spans)
+        each = ar.zeros(size + 1, size + 1)
+        for worse in range(size):
+            equal = np.arange(1, size - worse + 1).astype(ar.dtype)
+            each[worse, worse + 1 :] = chances[worse:].cumsum() / equal
+        return each
+
+    def law(self, heads: Heads) -> Array:
+        ar, placed = self.ar, np.arange(self.tail + 1)
+        own = self.members(self.head)[heads.ranks]
+        order = np.argsort(-self.levels, kind="stable")
+        better = running_sums(ar, heads.tails[:, order])
+        nothing = ar.zeros(len(own), 1, len(placed))
+        nothing[:, 0, 0] = heads.chances
+        lower = [Picked(self.members(0), nothing)]
+        law = ar.zeros(len(self.members(self.picks)))
+        for level in range(self.levels.max() + 1):
+            first, *others = (
+                self._one_type(kind, own, heads.tails)
+                for kind in np.flatnonzero(self.levels == level)
+            )
+            for other in others:
+                moves = self._moves(other, 1)
+                first = [_extended(first, moves, size) for size in range(self.picks + 1)]
+            below, through = (
+                (self.levels[own] < top).sum(axis=1)[:, None] + placed for top in (level, level + 1)
+            )
+            moves = self._moves(first, self._each[below[:, :, None], through[:, None]])
+            above = better[:, (self.levels > level).sum(), None]
+            rest = above ** placed[::-1].astype(ar.dtype) * self._binomials[:, -1]
+            last = [
+                move._replace(weights=move.weights @ rest[:, None, :, None]) for move in moves[1:]
+            ]
+            done = _extended(lower, [moves[0], *last], self.picks)
+            law[rank_of_members(done.members, self.types)] = done.weights[:, :, 0].sum(axis=0)
+            lower = [_extended(lower, moves, size) for size in range(self.picks)]
+        return law
+
+    def _one_type(self, kind: int, own: Array, tails: Array) -> list[Picked]:
+        placed = np.arange(self.tail + 1).astype(self.ar.dtype)
+        counts = (own == kind).sum(axis=1).astype(self.ar.dtype)[:, None] + placed
+        chances = tails[:, kind, None] ** placed
+        return [
+            Picked(np.full((1, size), kind), (chances * counts**size)[:, None])
+            for size in range(self.picks + 1)
+        ]
+
+    def _moves(self, level: list[Picked], each: Array | int) -> list[Picked]:
+        """With weights `[head, multiset, placed before, placed after]`."""
+        placed, factor = np.arange(self.tail + 1), self._binomials[None]
+        between, moves = np.maximum(placed - placed[:, None], 0), []
+        for members, weights in level:
+            moves.append(Picked(members, weights.take(between, axis=2) * factor[:, None]))
+            factor = factor * each
+        return moves
+
+
+def _extended(before: list[Picked], moves: list[Picked], size: int) -> Picked:
+    """All multisets of this size that are one from before and one from the moves."""
+    members, weights = [], []
+    for old, move in zip(before, moves[size::-1], strict=False):
+        members.append(joined(move.members, old.members).reshape(-1, size) if size else old.members)
+        product = old.weights[:, None] @ move.weights
+        weights.append(product.reshape(len(product), -1, product.shape[-1]))
+    return Picked(np.concatenate(members), np.concatenate(weights, axis=1))

@@ -170,3 +170,16 @@ def test_global_precision_is_left_alone_under_threads():
     assert all(Fraction(means[1].midpoint) in mean for mean in means)
     assert all(mean.radius < 10.0**-mean.digits * 4 for mean in means)
     assert (flint.ctx.prec, mpmath.mp.prec) == before
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        ea.Comma(ea.OneMax(60), size=1, offspring=5000),
+        ea.Plus(ea.OneMax(8), size=2, offspring=300),
+        ea.GeneticAlgorithm([1, "1.003"], size=300, remaining=1, start_counts=[200, 100]),
+    ],
+)
+def test_floats_keep_their_digits_in_high_powers(model):
+    truth = Fraction(model.hitting_time(digits=16).mean.midpoint)
+    assert_close(truth, model.hitting_time(float=True).mean)

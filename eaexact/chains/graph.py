@@ -29,7 +29,8 @@ class Census(NamedTuple):
     states: float
     width: float = 1  # entries in a row
     block: float = 0  # states in the largest dense component
-    work: float = 0  # the time that a row takes, in entries, if that is more than it holds
+    work: float = 0  # the entries computed for a row, if that is more than it holds
+    overhead: float = 0  # the seconds that a row takes whatever the arithmetic
 
 
 @memoized
@@ -39,8 +40,9 @@ def row_of(ar: Arithmetic, model: Model, state: Hashable) -> Law:
 
 def chain_cost(ar: Arithmetic, census: Census, height: float = 0) -> Cost:
     """Of building the rows and solving the largest component."""
-    states, width, block, work = (min(size, 1e30) for size in census)
-    seconds = ar.build_cost(states * max(width, work), height).seconds + states * SECONDS_PER_STATE
+    states, width, block, work, overhead = (min(size, 1e30) for size in census)
+    seconds = ar.build_cost(states * max(width, work), height).seconds
+    seconds += states * (overhead + SECONDS_PER_STATE)
     memory = ar.build_cost(states * width + work, height).gigabytes + states * BYTES_PER_STATE / 1e9
     solve = ar.solve_cost(block, height)
     return Cost(seconds + solve.seconds, memory + solve.gigabytes)
@@ -121,7 +123,9 @@ class Graph:
         return self._shared[id(states)][1]
 
     def _numbered(self, law: Law) -> Row:
-        return Row(self._number(law.outcomes), law.weights, law.total)
+        # A high power of rounded chances drifts from its total, and every time would with it.
+        total = law.weights.sum() if isinstance(self.ar, Floats) else law.total
+        return Row(self._number(law.outcomes), law.weights, total)
 
     def spread(self, row: Row) -> Array:
         """A row's probabilities over all states."""

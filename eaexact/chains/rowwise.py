@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from eaexact.arithmetic.parameters import UserFunction
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar
 from eaexact.arithmetic.values import Value, sign
+from eaexact.budget import Cost, progress, roughly
 from eaexact.chains.graph import Graph, afford, row_of
 from eaexact.laws.law import Law
 
@@ -48,23 +50,36 @@ def unfinished(ar: Arithmetic, model: Model) -> list[Any]:
     return [state for state in states(ar, model, True) if not model.is_target(model.locate(state))]
 
 
-def _labelled(model: Model, law: Law) -> dict[Any, Scalar]:
+def _labelled(label: Callable[[Any], Any], law: Law) -> dict[Any, Scalar]:
     probabilities = law.probabilities
     law.ar.positive(probabilities)
-    return dict(zip(map(model.label, law.outcomes), probabilities, strict=True))
+    return dict(zip(map(label, law.outcomes), probabilities.tolist(), strict=True))
 
 
 def start(ar: Arithmetic, model: Model) -> dict[Any, Scalar]:
-    return _labelled(model, model.initial(ar))
+    return _labelled(model.label, model.initial(ar))
 
 
 def successors(ar: Arithmetic, model: Model, source: Any) -> dict[Any, Scalar]:
-    return _labelled(model, model.row(ar, model.locate(source)))
+    return _labelled(model.label, model.row(ar, model.locate(source)))
 
 
-def matrix(ar: Arithmetic, model: Model, sources: Iterable[Any]) -> list[dict[Any, Scalar]]:
+def matrix(ar: Arithmetic, model: Model, sources: Sequence[Any]) -> list[dict[Any, Scalar]]:
     afford(ar, model)
-    return [successors(ar, model, source) for source in sources]
+    label, entries = cache(model.label), 0
+    rows: list[dict[Any, Scalar]] = []
+    for done, source in enumerate(sources, 1):
+        law = model.row(ar, model.locate(source))
+        entries += len(law)
+        if done & (done - 1) == 0:
+            count = entries / done * len(sources)
+            seconds, gigabytes = ar.build_cost(count, ar.height(law.total))
+            Cost(3 * seconds + count * 1e-6, 2 * gigabytes + count * 2e-7).require(
+                f"listing {roughly(count)} {ar.name} entries", "ask for single rows or entries"
+            )
+        rows.append(_labelled(label, law))
+        progress("listing rows", done, len(sources))
+    return rows
 
 
 def entry(ar: Arithmetic, model: Model, source: Any, target: Any) -> Scalar:

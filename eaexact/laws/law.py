@@ -87,6 +87,10 @@ class Law:
         weights = self.ar.array(merged.values())
         return Law(self.ar, tuple(merged), weights, self.total * other.total).normalised()
 
+    def sorted(self) -> Law:
+        order = sorted(range(len(self)), key=self.outcomes.__getitem__)
+        return Law(self.ar, tuple(self.outcomes[i] for i in order), self.weights[order], self.total)
+
     def normalised(self) -> Law:
         """The same law in lowest terms, or with a total of one in inexact arithmetic."""
         return Law(self.ar, self.outcomes, *self.ar.split(self.probabilities))

@@ -7,6 +7,7 @@ prod_a (sum_k p_ak z_k)^I_a. Its coefficients come in the order of `multisets`.
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from eaexact.laws.multisets import (
     how_many,
     member_table,
     monomials,
+    union,
     without_one,
 )
 
@@ -49,6 +51,34 @@ def independent(groups: Sequence[tuple[Law, int]], outcomes: Any = None) -> Law:
     laws = [(law.normalised(), draws) for law, draws in groups]
     total = math.prod((law.total**draws for law, draws in laws), start=ar.one)
     return Law(ar, outcomes, expand(ar, [(law.weights[order], k) for law, k in laws]), total)
+
+
+def pooled(bag: Law, draws: int) -> Law:
+    """The union of independent draws from a law on multisets."""
+    pool = bag = bag.sorted().normalised()
+    for _ in range(draws - 1):
+        outcomes, order, starts = _unions(pool.outcomes, bag.outcomes)
+        products = np.multiply.outer(pool.weights, bag.weights).ravel()
+        weights = np.add.reduceat(products[order], starts)
+        pool = Law(bag.ar, outcomes, weights, pool.total * bag.total)
+    return pool
+
+
+@lru_cache(maxsize=32)  # most rows have the same possible outcomes
+def _unions(
+    left: Sequence[Multiset], right: Sequence[Multiset]
+) -> tuple[tuple[Multiset, ...], Array, Array]:
+    """The distinct unions, an order that groups all pairs by them, and its breaks."""
+    seen: dict[Multiset, int] = {}
+    places = [seen.setdefault(union(a, b), len(seen)) for a in left for b in right]
+    return tuple(seen), *grouping(np.array(places))[1:]
+
+
+def grouping(keys: Array) -> tuple[Array, Array, Array]:
+    """The distinct keys, an order that puts equal ones together, and where each run starts."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    return distinct, order, starts
 
 
 def without_replacement(ar: Arithmetic, bag: Multiset, draws: int) -> Law:

@@ -32,7 +32,7 @@ from eaexact.laws.multisets import (
     rank_of_counts,
     union,
 )
-from eaexact.laws.products import independent
+from eaexact.laws.products import grouping, independent
 from eaexact.laws.rng import Rng
 from eaexact.models.populations import PopulationModel
 
@@ -188,7 +188,7 @@ class BoltzmannTournament(PopulationModel):
         classes, size = self.start_types, self.size
         states = how_many(classes, size)
         if self.steady_state:
-            return Census(states, classes**2, work=100 * classes**3)
+            return Census(states, classes**2, work=3 * classes**3, overhead=4e-6 * classes**3)
         present = min(classes, size)
         width = max(how_many(present, size) * how_many(present, size - present) / states, 1)
         block = how_many(present, size - present) if present > self.remaining else 0
@@ -288,7 +288,5 @@ def _falling(population: Multiset) -> Multiset:
 def _orbits(_: Arithmetic, classes: int, size: int) -> tuple[tuple[Multiset, ...], Array, Array]:
     """The partitions of `size`, an order that groups all populations by them, and its breaks."""
     counts = count_table(classes, size)
-    ranks = rank_of_counts(-np.sort(-counts, axis=1), size)
-    order = np.argsort(ranks, kind="stable")
-    distinct, starts = np.unique(ranks[order], return_index=True)
+    distinct, order, starts = grouping(rank_of_counts(-np.sort(-counts, axis=1), size))
     return tuple(map(from_counts, counts[distinct].tolist())), order, starts

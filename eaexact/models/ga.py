@@ -38,7 +38,7 @@ class GeneticAlgorithm(EvolutionaryAlgorithm):
         return self.brood_law(ar, population)
 
     def entry(self, ar: Arithmetic, source: Multiset, target: Multiset) -> Scalar | None:
-        if self.children == 2 or self.absorb:
+        if self.has_twins or self.absorb:
             return super().entry(ar, source, target)
         child = dict(self.child_law(ar, source).items())
         if any(kind not in child for kind, _ in target):
@@ -68,7 +68,7 @@ class GeneticAlgorithm(EvolutionaryAlgorithm):
         if self.reaches_everything:
             known = self.drifts or types > 10**6
             transient = states if known else how_many(types - len(self.optimal_types), size)
-            return Census(states, states, transient, states * (20 if self.children == 2 else 1))
+            return Census(states, states, transient, states * (size**2 if self.has_twins else 1))
         spread = min(types, size * self.mutation.width(self.types) if self.mutation else types)
         return Census(states, how_many(spread, size) / min(spread, size))
 

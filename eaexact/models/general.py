@@ -30,7 +30,7 @@ def advance_matrix(bts: BoltzmannTournament) -> Any:
 
 
 def nix_vose_entry(ga: GeneticAlgorithm) -> Any:
-    if ga.absorb or (ga.children == 2 and ga.crossover):
+    if ga.absorb or ga.has_twins:
         raise InputError("Eq. 1 describes independent children: drop absorb and children=2")
     kinds = ga.types.all
     Cost(len(kinds) ** 3 * 1e-4).require(f"the general entry for {len(kinds):,} types")

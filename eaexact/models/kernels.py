@@ -40,7 +40,7 @@ def kernel_for(ga: GeneticAlgorithm, stopped: bool) -> Kernel | None:
     states = ga.census().states
     if not FEWEST_STATES < states < 1e9 or not 1 < ga.size <= MOST_MEMBERS:
         return None
-    if not ga.reaches_everything or (ga.crossover and ga.children == 2):
+    if not ga.reaches_everything or ga.has_twins:
         return None
     kinds = [Halves] if ga.crossover or ga.mixing else [Halves, MemberByMember]
     fitting = [kernel for kind in kinds if (kernel := kind(ga, stopped)).step_cost.fits()]

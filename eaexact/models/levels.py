@@ -48,7 +48,7 @@ class LeadingOnesLevels(Model):
         return state >= self.goal
 
     def census(self) -> Census:
-        return Census(self.bits + 1, self.bits / 2, work=8 * self.bits)
+        return Census(self.bits + 1, self.bits / 2, work=self.bits, overhead=3e-7 * self.bits)
 
     def observer(self, ar: Arithmetic, name: str, states: Any) -> Observer:
         values = [Fraction(level) for level in range(self.bits + 1)]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -52,7 +53,7 @@ def _sparse_census(ea: EvolutionaryAlgorithm) -> Census:
     types = ea.reachable_types
     spread = ea.mutation.width(ea.types) * min(types, ea.size) if ea.mutation else types
     width = min(types, spread) * min(types, ea.size) / 2
-    return Census(how_many(types, ea.size), width, work=20 * width)
+    return Census(how_many(types, ea.size), width, overhead=2e-6 * width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,14 +114,22 @@ class Comma(EvolutionaryAlgorithm):
 
     def successor(self, ar: Arithmetic, population: Multiset) -> Law:
         levels, rivals = _levels(ar, self), self.rivals(population)
-        if self.children == 2 and self.crossover:
+        if self.has_twins:
             brood = self.brood_law(ar, population)
             return brood.then(lambda children: _fittest(ar, levels, children, rivals, self.size))
-        child = self.child_law(ar, population).normalised()
+        child = self.child_law(ar, population)
+        if 1 in (self.size, self.offspring):  # at most one child survives
+            best = _best_child(ar, compared(ar, self.types), child, self.offspring)
+            if not rivals:
+                return best.map(lambda kind: ((kind, 1),))
+            return _worst(ar, self, rivals).then(partial(_challenged, levels, rivals, best))
+        child = child.normalised()
         law = Law.of_scalars(ar, _by_levels(ar, levels, child, self.offspring, rivals, self.size))
         return Law(ar, law.outcomes, law.weights, law.total * child.total**self.offspring)
 
     def census(self) -> Census:
+        if 1 in (self.size, self.offspring) and not self.has_twins:
+            return _sparse_census(self)
         states = how_many(self.reachable_types, self.size)
         width = min(
             states, how_many(self.reachable_types, self.offspring) * 2 ** min(self.size, 20)
@@ -129,8 +138,8 @@ class Comma(EvolutionaryAlgorithm):
             width = min(
                 width, how_many(self.size * (self.mutation.width(self.types) + 1), self.size)
             )
-        twins = how_many(self.reachable_types, self.offspring) if self.children == 2 else 0
-        return Census(states, width, work=50 * (width + twins))
+        broods = how_many(self.reachable_types, self.offspring) if self.has_twins else 0
+        return Census(states, width, work=3 * width, overhead=6e-6 * width + 3e-5 * broods)
 
 
 class Plus(Comma):
@@ -141,20 +150,6 @@ class Plus(Comma):
 
     def algorithm(self, population: tuple[int, ...], rng: Rng) -> tuple[int, ...]:
         return evolutionary.plus(self, population, rng)
-
-    def successor(self, ar: Arithmetic, population: Multiset) -> Law:
-        if self.offspring > 1:
-            return super().successor(ar, population)
-        levels, child = _levels(ar, self), self.child_law(ar, population)
-
-        def replacing(leaving: int) -> Law:
-            rest, least = union(population, ((leaving, -1),)), levels[leaving]
-            return child.map(lambda k: union(rest, ((k, 1),)) if levels[k] >= least else population)
-
-        return _worst(ar, self, population).then(replacing)
-
-    def census(self) -> Census:
-        return _sparse_census(self) if self.offspring == 1 else super().census()
 
     def reduced(self) -> Model:
         plain = self.size == self.offspring == 1 and not (
@@ -168,6 +163,33 @@ class Plus(Comma):
         bits = self.problem.bits
         goal = Fraction(bits) if self.target_fitness is None else self.target_fitness
         return LeadingOnesLevels(bits, self.mutation, goal)
+
+
+def _best_child(ar: Arithmetic, levels: Array, child: Law, offspring: int) -> Law:
+    """The fittest of independent children.
+
+    With mass U up to its level and B below it, a child wins with its own weight times
+    (U^n - B^n)/(U - B). That is the sum of U^j B^(n-1-j), built here by doubling n.
+    """
+    if offspring == 1:
+        return child
+    child = child.normalised()
+    distinct, places = np.unique(levels[list(child.outcomes)], return_inverse=True)
+    masses = np.repeat(child.weights[:1] * 0, len(distinct) + 1)
+    np.add.at(masses, places + 1, child.weights)
+    masses = np.cumsum(masses)
+    sums, powers = masses[1:] ** 0, masses
+    for bit in bin(offspring)[3:]:
+        sums, powers = sums * (powers[1:] + powers[:-1]), powers * powers
+        if bit == "1":
+            sums, powers = sums * masses[1:] + powers[:-1], powers * masses
+    return Law(ar, child.outcomes, child.weights * sums[places], child.total**offspring)
+
+
+def _challenged(levels: list[int], population: Multiset, child: Law, leaving: int) -> Law:
+    """The child takes this member's place unless it is worse."""
+    rest, least = union(population, ((leaving, -1),)), levels[leaving]
+    return child.map(lambda k: union(rest, ((k, 1),)) if levels[k] >= least else population)
 
 
 def _fittest(
@@ -208,16 +230,16 @@ def _by_levels(
     masses = [child.weights[places[level]].sum() for level in rising]
     lowest, belows = min(levels[kind] for kind in child.outcomes), [0, *accumulate(masses)]
     # The members so far, the places still open, and the children not yet placed.
-    partial: dict[tuple[Multiset, int, int], Any] = {((), size, offspring): ar.one}
+    filling: dict[tuple[Multiset, int, int], Any] = {((), size, offspring): ar.one}
     for i, level in reversed(list(enumerate(rising))):
-        if not partial:
+        if not filling:
             return
         tier = Law(
             ar, [child.outcomes[j] for j in places[level]], child.weights[places[level]], ar.one
         )
         old, more_below = tuple(olds[level]), level > lowest
         count, below = sum(n for _, n in old), ar.array([belows[i]])
-        partial, previous = defaultdict(int), partial
+        filling, previous = defaultdict(int), filling
         for (chosen, room, left), weight in previous.items():
             ways = _binomials(ar, left)
             if len(tier) and left >= room:  # enough children here to fill every place
@@ -231,7 +253,7 @@ def _by_levels(
                 for bag, w in _bags(tier, j):
                     kept, mass = union(chosen, bag), weight * ways[j] * w
                     if j + count < room:
-                        partial[union(kept, old), room - j - count, left - j] += mass
+                        filling[union(kept, old), room - j - count, left - j] += mass
                         continue
                     for lucky, p in without_replacement(ar, old, room - j).items():
                         yield union(kept, lucky), mass * p * (below ** (left - j))[0]

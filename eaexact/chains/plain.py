@@ -29,8 +29,8 @@ from eaexact.laws.rng import Rng
 from eaexact.laws.wary import WaryWalker
 
 Condition = Callable[[Any], bool]
-MAX_STATES = 200_000
-SWELLING = 2000  # bytes by which a state may outgrow twice the first one
+MAX_STATES = 100_000
+SWELLING = 2000  # by which the bulk of a state may outgrow twice the first one
 
 
 @dataclass(frozen=True, eq=False, init=False)

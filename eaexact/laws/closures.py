@@ -73,13 +73,16 @@ def _content(cell: CellType) -> Any:
 
 
 def bulk(state: Any, objects: list[tuple[Any, Any]]) -> int:
-    """Roughly the bytes in a state. Parts that could change are listed, each with a copy."""
+    """The size of a state, in which long numbers weigh most, as they slow every row.
+
+    Parts that could change in place are added to `objects`, each with a copy.
+    """
     if isinstance(state, tuple | frozenset):
         if _ATOMS.issuperset(map(type, state)) and len(state) > 64:
             return 8 * len(state)
         return sum(8 + bulk(part, objects) for part in state)
     if isinstance(state, int | Fraction):
-        return (state.numerator.bit_length() + state.denominator.bit_length()) // 8
+        return 4 * (state.numerator.bit_length() + state.denominator.bit_length())
     if isinstance(state, str | bytes):
         return len(state)
     if type(state) not in _ATOMS:

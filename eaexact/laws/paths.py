@@ -71,6 +71,8 @@ _END.key = _END.trials = _END.p = object()
 class Walker(Rng):
     """An rng that takes every branch in turn. `bindings` give values to symbols that it meets."""
 
+    estimates = True  # whether a long walk is judged by random paths, and refused if too long
+
     def __init__(self, ar: Arithmetic, bindings: Mapping[str, Value] | None = None) -> None:
         self.ar, self.bindings = ar, bindings or {}
         self.twice = False  # whether every path is run again, to see that its result stays
@@ -152,7 +154,7 @@ class Walker(Rng):
         while True:
             yield self._run(run), trail[-1]
             self._draws += len(trail)
-            if self._draws > due:
+            if self._draws > due and self.estimates:
                 self._afford(run)
                 due = self._draws + 20 * PROBE_AFTER
             while trail[-1].index + 1 == len(trail[-1].weights):

@@ -133,14 +133,18 @@ class Sampler(Rng):
 
     def __init__(self, seed: int | None = None) -> None:
         self.source = random.Random(seed)
+        self._p: Any = 0
+        self._chance = 0.0
         self._chances: dict[Any, float] = {}
         self._thresholds: dict[tuple[Any, ...], list[float]] = {}
 
     def coin(self, p: Any = "1/2") -> bool:
-        chance = self._chances.get(p)
-        if chance is None:
-            chance = self._chances[p] = float(read_probability(p, "rng: p"))
-        return self.source.random() < chance
+        if p is not self._p:  # the usual coin is like the last, and a Fraction is slow to hash
+            chance = self._chances.get(p)
+            if chance is None:
+                chance = self._chances[p] = float(read_probability(p, "rng: p"))
+            self._p, self._chance = p, chance
+        return self.source.random() < self._chance
 
     def binomial(self, trials: int, p: Any) -> int:
         if type(trials) is not int or trials < 0:

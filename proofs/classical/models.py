@@ -1,0 +1,103 @@
+"""Each model's rows against its algorithm, run down every random path with free symbols."""
+
+from itertools import combinations_with_replacement
+from typing import Any
+
+import eaexact as ea
+from eaexact.arithmetic.formulas import Formulas
+from eaexact.claims import claim, equal
+from eaexact.laws.paths import Walker
+from eaexact.proofs.classical.notation import one_plus_one, p
+
+# Any mutation of three types, whose fitness is in free symbols too. They tie in each way.
+MUTATION = [[f"a{i}", f"b{i}", f"1 - a{i} - b{i}"] for i in range(3)]
+RANKS = {"none": (1, 0, 2), "low": (0, 0, 1), "high": (1, 0, 1), "all": (0, 0, 0)}
+
+
+def three_types(algorithm: Any, ties: str, **settings: Any) -> Any:
+    fitness = ea.Fitness([f"f{rank}" for rank in RANKS[ties]], order=RANKS[ties])
+    return algorithm(fitness, mutation=MUTATION, **settings)
+
+
+def rows_equal_the_algorithms(model: Any) -> None:
+    ar = Formulas(*map(ea.symbol, model.symbols))
+    walker, rows, walked = Walker(ar), {}, {}
+    for members in combinations_with_replacement(range(model.problem.members), model.size):
+        rows[members] = model.row(ar, model.state_of(members))
+        walked[members] = walker.law(lambda x=members: model.state_of(model.generation(x, walker)))
+    equal(rows, walked)
+
+
+@claim(
+    expect="proved",
+    over=[
+        {"size": size, "offspring": offspring, "ties": ties}
+        for size, offspring in [(1, 1), (1, 3), (2, 1), (2, 2), (2, 3), (3, 1), (3, 2)]
+        for ties in RANKS
+    ],
+)
+def plus_rows(size: int, offspring: int, ties: str) -> None:
+    """The rows of the (μ+λ) model are the law of one generation of the algorithm, in which
+    children win ties against parents, and other ties are broken uniformly."""
+    rows_equal_the_algorithms(three_types(ea.Plus, ties, size=size, offspring=offspring))
+
+
+@claim(
+    expect="proved",
+    over={"size": [1, 2, 3], "offspring": lambda size: range(size, 5), "ties": list(RANKS)},
+    deep={"size": [1, 2, 3, 4], "offspring": lambda size: range(size, 6)},
+)
+def comma_rows(size: int, offspring: int, ties: str) -> None:
+    """The rows of the (μ,λ) model are the law of one generation of the algorithm."""
+    rows_equal_the_algorithms(three_types(ea.Comma, ties, size=size, offspring=offspring))
+
+
+@claim(
+    expect="proved",
+    over={"size": [2, 3], "replace": ["random", "worst"], "ties": list(RANKS)},
+    deep={"size": [2, 3, 4]},
+)
+def steady_state_rows(size: int, replace: str, ties: str) -> None:
+    """The rows of the steady-state model, with proportional selection, are the law of one step of
+    the algorithm."""
+    settings = {"size": size, "replace": replace, "selection": ea.Proportional()}
+    rows_equal_the_algorithms(three_types(ea.SteadyState, ties, **settings))
+
+
+@claim(
+    expect="proved",
+    over={"algorithm": ["plus", "comma"], "children": [1, 2], "offspring": [2]},
+    deep={"offspring": [2, 4]},
+)
+def crossover_rows(algorithm: str, children: int, offspring: int) -> None:
+    """With tournaments, one-point crossover at rate c, and one or both children of each mating,
+    the (2+λ) and (2,λ) models on 2-bit OneMax are still their algorithms."""
+    model = {"plus": ea.Plus, "comma": ea.Comma}[algorithm](
+        ea.OneMax(2),
+        size=2,
+        offspring=offspring,
+        children=children,
+        selection=ea.Tournament(2),
+        crossover=ea.OnePoint("c"),
+        mutation=ea.BitFlip(p),
+    )
+    rows_equal_the_algorithms(model)
+
+
+@claim(expect="proved", over={"n": [1, 2, 3, 4]}, deep={"n": range(1, 7)})
+def leadingones_levels(n: int) -> None:
+    """From a random string, the (1+1) EA on LeadingOnes has the same times to each fitness, and
+    the same expected fitness, on its n + 1 levels as on its 2^n strings."""
+    problem = ea.LeadingOnes(n)
+
+    def step(x: int, rng: ea.Rng, p: Any) -> int:
+        child = x ^ sum(rng.coin(p) << place for place in range(n))
+        return max(child, x, key=problem.fitness)
+
+    levels = one_plus_one(problem, p)
+    strings = ea.Chain.from_step(step, start=lambda rng: rng.integer(2**n), p=p)
+    equal(levels.trace(range(4)).best, strings.trace(range(4)).expect(problem.fitness))
+    for goal in range(1, n + 1):
+        a = levels.hitting_time(fitness=goal)
+        b = strings.hitting_time(until=lambda x, goal=goal: problem.fitness(x) >= goal)
+        equal([a.mean, a.variance, *a.pmf(range(4))], [b.mean, b.variance, *b.pmf(range(4))])

@@ -47,8 +47,8 @@ class Chain(Model):
     def __init__(self, matrix: Any, start: Any = 0, target: Iterable[int] = ()) -> None:
         rows = read_matrix(matrix, "matrix")
         last = len(rows) - 1
-        given = start if isinstance(start, Mapping) else {start: 1}
-        chances = {read_integer(state, "start", 0, last): p for state, p in given.items()}
+        given = start.items() if isinstance(start, Mapping) else [(start, 1)]
+        chances = {read_integer(state, "start", 0, last): p for state, p in given}
         targets = [target] if isinstance(target, int | str) else read_list(target, "target")
         vars(self).update(
             rows=rows,

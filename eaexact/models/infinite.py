@@ -16,20 +16,23 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.asking import Numbers
 from eaexact.arithmetic.floats import Floats
 from eaexact.arithmetic.formulas import Formulas
 from eaexact.arithmetic.protocol import Arithmetic, Array
-from eaexact.arithmetic.reading import total
+from eaexact.arithmetic.reading import read_weights, total
 from eaexact.arithmetic.values import sign
-from eaexact.chains.trace import possible_only, ratios
+from eaexact.chains.trace import possible_only
 from eaexact.errors import InputError
 from eaexact.laws.law import Law, coin
 from eaexact.models.boltzmann import BoltzmannTournament, _contest, advance
 from eaexact.models.breeding import rows_of, variation
+from eaexact.models.fixed_points import FixedPoint, FixedPoints, Search
 from eaexact.models.ga import GeneticAlgorithm
-from eaexact.models.recurrences import Recurrence, running_sums, slope
+from eaexact.models.recurrences import Recurrence, overhead, running_sums, slope
 from eaexact.models.tuples import Columns, Derived, DerivedTrace, Times
+from eaexact.operators.mutation import BitFlip
 from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
 from eaexact.operators.types import compared
 
@@ -41,9 +44,8 @@ class InfinitePopulation(Derived):
 
     def __post_init__(self) -> None:
         if not isinstance(self.model, GeneticAlgorithm | BoltzmannTournament):
-            raise InputError(
-                f"the infinite population is of algorithm=ga or bts, not {type(self.model).__name__}"
-            )
+            kind = type(self.model).__name__
+            raise InputError(f"the infinite population is of algorithm=ga or bts, not of {kind}")
         for key in ("absorb", "steady_state"):
             if getattr(self.model, key, False):
                 raise InputError(f"{key} conflicts with an infinite population: leave it out")
@@ -71,9 +73,25 @@ class InfinitePopulation(Derived):
     def follow(self, ar: Arithmetic, times: Times, names: tuple[Any, ...]) -> Columns:
         return self._kind.follow(ar, self.model, times, names)
 
+    def fixed_point(self, near: Any = None, **numbers: Unpack[Numbers]) -> FixedPoint:
+        """A proved fixed point, searched for from the proportions `near`, or else from where the
+        start leads. It is exact if it is seen to be rational, and otherwise certified digits."""
+        search = Search(self._kind, self.model, **numbers)
+        if near is not None:
+            weights = read_weights(near, "near")
+            if len(weights) != search.types or sign(total(weights)) != 1:
+                raise InputError(f"near must be {search.types} proportions, one for each type")
+            near = np.array([float(weight / total(weights)) for weight in weights])
+        return search.one(near)
+
+    def fixed_points(self, **numbers: Unpack[Numbers]) -> FixedPoints:
+        """Every fixed point that a search from many proportions finds and proves."""
+        return Search(self._kind, self.model, **numbers).every()
+
 
 class Flow(Recurrence):
     what = "the infinite population"
+    has_one_fixed_point = False  # by a theorem
 
     @cached_property
     def _first(self) -> tuple[Array, Array]:
@@ -96,6 +114,10 @@ class Flow(Recurrence):
         """G. It uses only `+ * /`, and comparisons for rank selection."""
         raise NotImplementedError
 
+    def is_smooth_at(self, state: Array) -> bool:
+        """Whether `image` also gives the right derivatives for the types that are absent."""
+        return all(share > 0 for share in state)
+
     def read(self, state: Array, name: Any) -> Any:
         return state
 
@@ -106,8 +128,8 @@ class Tournaments(Flow):
         self.degree, self.spread = model.start_types**2 / 2 + 1, 8
 
     def size(self) -> tuple[float, float]:
-        classes = self.model.start_types
-        return classes**3 * (500 if isinstance(self.ar, Floats) else 10), 30 * classes**3
+        cases = self.model.type_count**3
+        return 10 * cases + overhead(self.ar, 2 * cases), 30 * cases
 
     def start(self) -> Array:
         for low, high in combinations(self.model.energies or (), 2):
@@ -134,15 +156,19 @@ class Breeding(Flow):
         parents = 2 if model.crossover or model.mixing else 1
         self.degree = power * parents
         self.spread = parents * (power + (model.size if isinstance(selection, Rank) else 1))
+        # By Perron and Frobenius, a positive matrix has only one positive eigenvector.
+        linear = parents == 1 and isinstance(selection, Proportional | Uniform)
+        self.has_one_fixed_point = linear and model.reaches_everything
+        self.bit_by_bit = isinstance(model.mutation, BitFlip) and not model.types.counts_ones
 
     def size(self) -> tuple[float, float]:
         ga, n = self.model, self.types
-        stored = n**3 if ga.mixing else n**2
+        stored = n**3 if ga.mixing else 10 * n * ga.problem.bits if self.bit_by_bit else n**2
         masks = len(ga.crossover.masks(ga.problem.bits, n - 1)) if ga.crossover else 0
         ranks = ga.size if isinstance(ga.selection, Rank) else 0
-        if isinstance(self.ar, Floats):
-            return stored / 5 + (masks + ranks) * (2 * n + 8000), stored
-        return stored + (masks + ranks) * 4 * n, stored
+        calls = 10 * masks + 3 * ranks * n
+        dense = stored / 5 if isinstance(self.ar, Floats) else stored
+        return dense + (masks + ranks) * 4 * n + overhead(self.ar, calls), stored
 
     def possible(self) -> Iterator[Array]:
         ga, present = self.model, self._first[1]
@@ -150,9 +176,11 @@ class Breeding(Flow):
             yield present
             if ga.mixing:
                 present = np.outer(present, present).ravel() @ variation(self.ar, ga, 2).possible
-            elif not present.all() or not ga.reaches_everything:
+            elif ga.reaches_everything:
+                present = np.ones(self.types, bool)
+            else:
                 crossed = _crossed(self._masks, present * 1.0) > 0 if ga.crossover else present
-                present = variation(self.ar, ga, 1).possible[crossed | present].any(axis=0)
+                present = self._mutated((crossed | present) * 1.0, True) > 0
 
     def image(self, state: Array) -> Array:
         ar, ga, parents = self.ar, self.model, state * self.pressure(state)
@@ -163,7 +191,23 @@ class Breeding(Flow):
                 (_crossed(self._masks, parents) if on else parents * parents.sum()) * chance
                 for on, chance in coin(ar, ga.crossover.rate).items()
             )
-        return parents @ variation(ar, ga, 1).chances
+        return self._mutated(parents)
+
+    def _mutated(self, parents: Array, pattern: bool = False) -> Array:
+        """The law of the mutants; or with `pattern`, weights that are zero only where it is."""
+        ar, ga = self.ar, self.model
+        if not self.bit_by_bit:
+            return parents @ variation(ar, ga, 1)[pattern]
+        flips = list(coin(ar, ga.mutation.rate_for(ga.problem.bits)).items())
+        for place in range(ga.problem.bits):
+            halves = parents.reshape(-1, 2, 2**place)
+            parents = sum((halves[:, ::-1] if on else halves) * chance for on, chance in flips)
+        return parents.ravel()
+
+    def is_smooth_at(self, state: Array) -> bool:
+        selection = self.model.selection
+        weighed = isinstance(selection, Proportional) and state @ self._fitness > 0
+        return weighed or isinstance(selection, Tournament | Uniform) or super().is_smooth_at(state)
 
     @cached_property
     def _masks(self) -> Counter[tuple[int, ...]]:
@@ -224,7 +268,10 @@ class Breeding(Flow):
     def read(self, state: Array, name: Any) -> Any:
         if name == "proportions":
             return state
-        return ratios(state * self.pressure(state), state)
+        pressure = self.pressure(state)
+        if isinstance(self.model.selection, Tournament):
+            self.ar.positive(pressure[possible_only(state)])
+        return [UNDEFINED if x == 0 else p for p, x in zip(pressure, state, strict=True)]
 
 
 def _least(left: Any, right: Any) -> Any:

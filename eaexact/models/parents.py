@@ -21,7 +21,7 @@ from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, memoized
 from eaexact.arithmetic.values import Value, sign
 from eaexact.chains.evolution import Observer
 from eaexact.laws.multisets import arrangements, how_many, member_table, monomials, rank_of_members
-from eaexact.models.recurrences import running_sums
+from eaexact.models.recurrences import overhead, running_sums
 
 Afford = Callable[[float, float], None]
 
@@ -100,9 +100,10 @@ class ByFitness(Parents):
             for c in range(min(self.head, self.picks - j) + 1)
         )
         repeats = sum(
-            math.comb(self.picks - 1, k) * (how_many(n, k + 1) + 300) for k in range(self.picks)
+            math.comb(self.picks - 1, k) * (how_many(n, k + 1) + 1) for k in range(self.picks)
         )
         products, stored = products + repeats, products + repeats * self.picks
+        products += overhead(self.ar, 2 ** (self.head + 3) + 2**self.picks)
         afford(products, stored)
         self._list_totals(lambda count: afford(count * heads * n, count * n))
         counts = [len(totals) for totals in self.totals]
@@ -161,57 +162,52 @@ class ByFitness(Parents):
         return means
 
     @cached_property
-    def _unions(self) -> list[tuple[Array, list[tuple[int, Array]]]]:
-        """For j tail members: each multiset's total, and its unions with each part of a head."""
-        found, heads = [], self.members(self.head)
+    def _places(self) -> list[Array]:
+        """For j tail members, the place of each multiset's total among the `totals`."""
+        found = [np.zeros(len(self.members(j)), np.intp) for j in range(self.most + 1)]
         for j in range(self.most + 1):
-            members = self.members(j)
-            total = np.zeros(len(members), np.intp)
-            for step, kinds in zip(self.steps, members.T, strict=False):
-                total = step[total, kinds]
-            unions = [
-                (c + j, rank_of_members(joined(heads[:, places], members), self.types))
-                for c in range(1, min(self.head, self.picks - j) + 1)
-                for places in combinations(range(self.head), c)
-            ]
-            found.append((total, unions))
-        return found
-
-    @cached_property
-    def _repeats(self) -> list[Observer]:
-        """For 1, 2, ... distinct members, every way to pick each of them at least once."""
-        found = []
-        for size in range(1, self.picks + 1):
-            cuts = combinations(range(1, self.picks), size - 1)
-            counts = [np.diff([0, *cut, self.picks]).tolist() for cut in cuts]
-            picked = [np.repeat(self.members(size), each, axis=1) for each in counts]
-            ways = [
-                math.factorial(self.picks) // math.prod(map(math.factorial, each))
-                for each in counts
-            ]
-            columns = rank_of_members(np.stack(picked, axis=1), self.types)
-            width = len(self.members(self.picks))
-            found.append(Observer(columns, self.ar.array(ways)[None], width))
+            for step, kinds in zip(self.steps, self.members(j).T, strict=False):
+                found[j] = step[found[j], kinds]
         return found
 
     def law(self, heads: Heads) -> Array:
-        distinct = [self.ar.zeros(len(self.members(size))) for size in range(self.picks + 1)]
-        for j, (means, (total, unions)) in enumerate(
-            zip(self._reciprocals(heads), self._unions, strict=True)
-        ):
-            terms = (means * heads.chances[:, None]).T[total] * monomials(heads.tails.T, j)
+        """First by the types of the distinct members picked, j of them from the tail."""
+        ar, n = self.ar, self.types
+        distinct = [ar.zeros(len(self.members(size))) for size in range(self.picks + 1)]
+        for j, means in enumerate(self._reciprocals(heads)):
+            terms = monomials(heads.tails.T, j) * (means.T * heads.chances)[self._places[j]]
             choices = self.ways(j) * math.comb(self.tail, j)
             distinct[j] += terms.sum(axis=1) * choices
-            for size, ranks in unions:
-                distinct[size] += Observer(ranks[heads.ranks].T, terms, len(distinct[size])).read(
-                    choices
-                )
-        picked = sum(map(Observer.read, self._repeats, distinct[1:]))
+            for size in range(j + 1, min(j + self.head, self.picks) + 1):
+                for places in combinations(range(self.head), size - j):
+                    ranks = _unions(ar, n, self.head, places, j).take(heads.ranks, axis=1)
+                    distinct[size] += Observer(ranks, terms, len(distinct[size])).read(choices)
+        sizes = range(1, self.picks + 1)
+        picked = sum(_repeats(ar, n, size, self.picks).read(distinct[size]) for size in sizes)
         return picked * self._scales
 
     @cached_property
     def _scales(self) -> Array:
         return monomials(self.fitness, self.picks) / self.ways(self.picks)
+
+
+@memoized
+def _unions(ar: Arithmetic, types: int, head: int, places: tuple[int, ...], size: int) -> Array:
+    """`[multiset of this size, head]`: the rank of its union with these places of the head."""
+    parts = multisets(ar, types, head)[0][:, places]
+    return rank_of_members(joined(multisets(ar, types, size)[0], parts), types)
+
+
+@memoized
+def _repeats(ar: Arithmetic, types: int, size: int, picks: int) -> Observer:
+    """From `size` distinct members to the picks, in every way that picks each at least once."""
+    members, cuts = multisets(ar, types, size)[0], combinations(range(1, picks), size - 1)
+    counts = [np.diff([0, *cut, picks]).tolist() for cut in cuts]
+    picked = np.stack([np.repeat(members, each, axis=1) for each in counts], axis=1)
+    ways = (math.factorial(picks) // math.prod(map(math.factorial, each)) for each in counts)
+    return Observer(
+        rank_of_members(picked, types), ar.array(ways)[None], int(how_many(types, picks))
+    )
 
 
 def _codes(values: Sequence[Value], count: int) -> Array:
@@ -247,9 +243,11 @@ class ByRank(Parents):
         ties, count = np.bincount(self.levels), how_many(self.types + 1, self.picks - 1)
         tied = [how_many(n + 1, self.picks) for n in ties.tolist()]
         matrices = heads * width**2 * (2 * sum(tied) + self.picks * (self.types - len(ties)))
-        products = heads * width**2 * count * len(ties) / (50 if self.ar.dtype is not object else 2)
+        products = (
+            heads * width**2 * count * len(ties) / (100 if isinstance(self.ar, Floats) else 2)
+        )
         stored = heads * width * (2 * count + 2 * width * max(tied))
-        return matrices + products + 2e4 * self.types * self.picks, stored
+        return matrices + products + overhead(self.ar, 30 * self.types * self.picks), stored
 
     @cached_property
     def _binomials(self) -> Array:

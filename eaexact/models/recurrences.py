@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ class Recurrence(ABC):
     def afford(self, products: float, stored: float, steps: float, height: float = 0) -> None:
         ar = self.ar
         each = ar.build_cost(min(products, 1e200), height).seconds
-        seconds = each / 3 + 6e-4 if isinstance(ar, Floats) else each / 2 + 2e-4
+        seconds = 6e-4 + each / (5 if isinstance(ar, Balls) else 2)
         cure = "ask for digits or floats" if isinstance(ar, Field) else "ask for floats"
         Cost(seconds * steps, ar.build_cost(min(stored, 1e200), height).gigabytes).require(
             f"generation {min(self.horizon, int(HUGE)):,} of {self.what} in {ar.name} arithmetic",
@@ -90,9 +91,10 @@ class Recurrence(ABC):
         heights: list[float] = []
         if floats := isinstance(self.ar, Floats):
             bias = 1 + ROUNDING * (4 * (np.arange(len(state)) ** 2 * 0.6180339887 % 1) - 2)
-        for time, possible in enumerate(self.possible()):
+            masks = self.possible()
+        for time in count():
             if floats:
-                twin = twin * bias + possible * self.underflow
+                twin = twin * bias + next(masks) * self.underflow
             yield (state, twin) if floats else (state,)
             if isinstance(self.ar, Field):
                 heights = [*heights[-1:], max(*map(self.ar.height, state), 1)]
@@ -129,9 +131,14 @@ def _agree(left: Any, right: Any) -> bool:
     return bool(np.all(np.abs(left - right) <= TOLERANCE * np.abs(left)))
 
 
+def overhead(ar: Arithmetic, calls: float) -> float:
+    """As many products as these calls on arrays cost. It matters only beside those of floats."""
+    return calls * 200 if isinstance(ar, Floats) else 0
+
+
 def slope(high: Any, low: Any, power: int) -> Any:
     """(high^power - low^power) / (high - low) for a positive power, with no subtraction."""
-    total, above, below = high**0, high, low
+    total, above, below = high * 0 + 1, high, low
     for bit in bin(power)[3:]:
         total, above, below = total * (above + below), above * above, below * below
         if bit == "1":

@@ -289,7 +289,7 @@ class EvolutionaryAlgorithm(PopulationModel):
             return super().observer(ar, name, states)
         slots = list(zip(kinds.T, counts.T, strict=True))
         shares = np.column_stack(self.selection.shares(ar, self.types, self.size, slots))
-        if self.absorb:
+        if self.absorb and self.optimal_types:
             done = np.isin(kinds, list(self.optimal_types)).any(axis=1, keepdims=True)
             kinds = np.where(done, self.absorbed[0][0], kinds)
         return Observer(kinds, shares, self.type_count)

@@ -1,0 +1,185 @@
+"""The workloads, their peers and their targets.
+
+A contender is a function that prepares nothing and returns a number; formulas are compared at
+p = 1/7, after the clock has stopped.
+"""
+
+import math
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+import eaexact as ea
+from benchmarks import by_hand
+
+POINT = Fraction(1, 7)
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    product: Callable
+    peers: dict = field(default_factory=dict)  # name: (function, the least ratio wanted or None)
+    chain: Callable | None = None  # the matrix that Storm is given
+    known: str | Callable | None = None  # the answer, where no peer gives it
+    tolerance: float = 0
+    megabytes: float | None = None
+    memory_ratio: float | None = None
+
+
+def bts(size, classes, remaining=2, **numbers):
+    model = ea.BoltzmannTournament(size=size, classes=classes, remaining=remaining)
+    return model.hitting_time(**numbers).mean
+
+
+def ga(bits, size, rate=None, values=None, **settings):
+    fitness = ea.FitnessByOnes(values or range(1, bits + 2))
+    return ea.GeneticAlgorithm(
+        fitness, size=size, mutation=ea.BitFlip(rate), start="zeros", **settings
+    )
+
+
+def ga_mean(*args):
+    return ga(*args).hitting_time().mean
+
+
+def one_plus_one(bits, rate=None, **numbers):
+    return ea.Plus(ea.OneMax(bits), size=1, mutation=ea.BitFlip(rate)).hitting_time(**numbers).mean
+
+
+def as_step(bits, **numbers):
+    def step(ones, rng, p):
+        return max(ones, ones - rng.binomial(ones, p) + rng.binomial(bits - ones, p))
+
+    chain = ea.Chain.from_step(
+        step, lambda rng: rng.binomial(bits, "1/2"), lambda ones: ones == bits, p=Fraction(1, bits)
+    )
+    return chain.hitting_time(**numbers).mean
+
+
+def cool_bts():
+    model = ea.BoltzmannTournament(size=36, energies=[0, 1, 2], temperature=2)
+    return model.hitting_time(digits=50).mean
+
+
+def success(model, generations):
+    return model().trace(range(generations + 1), float=True).success[-1]
+
+
+def experiment_3_11():
+    model = ga(20, 5, values=["1e-30", *range(1, 21)], absorb=True)
+    model.trace(range(501), float=True).table("success", "best")
+    return model.hitting_time(digits=6).mean
+
+
+def mahfoud_tables():
+    sizes = (4, 6, 8, 10, 12, 18, 24, 36)
+    cells = {
+        (n, c, left): bts(n, c, left, float=True)
+        for left in (2, 3, 4)
+        for c in range(left + 1, 7)
+        for n in sizes
+        if n >= c
+    }
+    return cells[36, 6, 2]
+
+
+def approximation(order, size):
+    model = ea.GeneticAlgorithm(ea.OneMax(size), size=size, start="zeros")
+    return ea.Approximation(model, order).trace(10, float=True).best
+
+
+def moran(size):
+    settings = {"selection": ea.Proportional(), "remaining": 1, "start_counts": [size - 1, 1]}
+    return ea.SteadyState([1, 1], size=size, **settings).hitting_time(float=True).mean
+
+
+def moran_mean(size):
+    """Steps until one neutral mutant is lost or fixed: n times the harmonic number H(n - 1)."""
+    return size * math.fsum(1 / k for k in range(1, size))
+
+
+def command(*words):
+    subprocess.run(words, check=True, capture_output=True)
+
+
+def solved(solve, build, *args):
+    return solve(build(*args))
+
+
+def exact(name, product, build, *args, ratio=None):
+    formula = "formula" in name
+    hand = partial(solved, by_hand.formula_mean if formula else by_hand.exact_mean, build, *args)
+    return Workload(name, product, {"by hand": (hand, ratio)}, partial(build, *args))
+
+
+def all_workloads():
+    for size, classes, ratio in [(12, 3, None), (24, 3, None), (10, 5, 10), (36, 3, 10)]:
+        name = f"exact BTS ({size}, {classes})"
+        yield exact(name, partial(bts, size, classes), by_hand.bts, size, classes, ratio=ratio)
+    for bits, ratio in [(6, None), (8, 1.2)]:
+        name = f"exact GA ({bits}, 4)"
+        yield exact(name, partial(ga_mean, bits, 4), by_hand.ga, bits, 4, ratio=ratio)
+    for bits, ratio in [(5, None), (6, None), (8, 10)]:
+        name, product = f"formula, GA ({bits}, 2)", partial(ga_mean, bits, 2, "p")
+        yield exact(name, product, by_hand.ga_in_p, bits, 2, ratio=ratio)
+    smaller = partial(solved, by_hand.formula_mean, by_hand.ga_in_p, 8, 2)
+    yield Workload(
+        "formula, GA (10, 2)",
+        partial(ga_mean, 10, 2, "p"),
+        {"GA (8, 2) by hand": (smaller, 0.5)},
+        partial(by_hand.ga_in_p, 10, 2),
+        known=lambda: ga_mean(10, 2, POINT),
+    )
+    name, product = "formula, (1+1) EA, l = 20", partial(one_plus_one, 20, "p")
+    yield exact(name, product, by_hand.one_plus_one, 20, ratio=10)
+    yield Workload(
+        "formula, (1+1) EA, l = 50",
+        partial(one_plus_one, 50, "p"),
+        known=lambda: one_plus_one(50, POINT),
+    )
+    hand = {"by hand": (partial(by_hand.cool_bts_mean, 36, 50), 3)}
+    yield Workload("50 digits, BTS (36, 3), T = 2", cool_bts, hand, tolerance=1e-50)
+    for name, bits, crossover, ratio, memory in [
+        ("500 generations, l = 15, r = 5", 15, None, 10, None),
+        ("500 generations, crossover, l = 4, r = 5", 4, ea.OnePoint(), 3, 5),
+    ]:
+        product = partial(success, partial(ga, bits, 5, crossover=crossover), 500)
+        dense = {"dense NumPy": (partial(by_hand.dense_success, bits, 5, 500, crossover), ratio)}
+        yield Workload(name, product, dense, tolerance=1e-10, memory_ratio=memory)
+    name = "Experiment 3.11: 500 generations, mean to 6 digits"
+    yield Workload(name, experiment_3_11, known="37932.807", tolerance=1e-6, megabytes=400)
+    product = partial(success, partial(ga, 50, 5), 3)
+    yield Workload("3 generations, l = 50, r = 5", product, megabytes=8000)
+    name, known = "Mahfoud's Tables 1-3 to n = 36, c = 6", "129220.692926622"
+    yield Workload(name, mahfoud_tables, known=known, tolerance=1e-12, megabytes=4000)
+    product, known = partial(bts, 150, 3, float=True), "6.642809711468071458e22"
+    yield Workload("float, BTS (150, 3)", product, known=known, tolerance=1e-12)
+    for order, size in [(1, 50), (1, 100), (2, 15), (2, 30)]:
+        name = f"10 generations of order {order}, l = r = {size}"
+        yield Workload(name, partial(approximation, order, size))
+    product, known = partial(one_plus_one, 1000, float=True), "16894.689296414064"
+    yield Workload(
+        "float, (1+1) EA, l = 1000", product, known=known, tolerance=1e-12, megabytes=500
+    )
+    product, known = partial(one_plus_one, 300, digits=30), partial(one_plus_one, 300, float=True)
+    yield Workload(
+        "30 digits, (1+1) EA, l = 300", product, known=known, tolerance=1e-12, megabytes=500
+    )
+    for name, numbers in [("exact", {}), ("30 digits", {"digits": 30}), ("float", {"float": True})]:
+        built_in = {"built-in model": (partial(one_plus_one, 100, **numbers), 0.1)}
+        product = partial(as_step, 100, **numbers)
+        yield Workload(f"{name}, (1+1) EA as a step, l = 100", product, built_in, tolerance=1e-12)
+    for size in (10_000, 100_000):
+        name, known = f"float, Moran, {size:,} members", partial(moran_mean, size)
+        yield Workload(name, partial(moran, size), known=known, tolerance=1e-12)
+    program = Path(sys.executable).with_name("eaexact")
+    yield Workload(
+        "command line, small exact answer",
+        partial(command, program, "time", "algorithm=bts", "size=4", "classes=3"),
+        {"importing SymPy": (partial(command, sys.executable, "-c", "import sympy"), 1)},
+    )

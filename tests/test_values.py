@@ -87,3 +87,12 @@ values = st.recursive(
 @given(values, st.fractions(-3, 3, max_denominator=9))
 def test_a_written_value_reads_back(value, p):
     assert substitute(read_value(text(value)), {"p": p}) == substitute(value, {"p": p})
+
+
+def test_a_long_sympy_sum_is_read():
+    import sympy
+
+    x = sympy.Symbol("x")
+    assert float(
+        read_value(sum(sympy.exp(-k * x) for k in range(300)).subs(x, 1))
+    ) == pytest.approx(1.5819767068693265)

@@ -77,6 +77,8 @@ def _from_sympy(expr: Any) -> Value:
     args = [read_value(arg) for arg in expr.args]
     if len(args) == 1:
         return apply(ops[expr.func], args[0])
+    if expr.is_Add:
+        return total(args)
     return reduce(lambda a, b: apply(ops[expr.func], a, b), args)
 
 

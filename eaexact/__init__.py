@@ -1,5 +1,7 @@
 """Exact and symbolic Markov-chain analysis of evolutionary algorithms."""
 
+from eaexact.analysis.guess import guess
+from eaexact.analysis.optimize import optimize
 from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED, Ball, Undecided
 from eaexact.arithmetic.formula import Formula
 from eaexact.arithmetic.values import exp, log, symbol
@@ -72,9 +74,11 @@ __all__ = [
     "UniformCrossover",
     "exp",
     "from_keys",
+    "guess",
     "limits",
     "load_model",
     "log",
+    "optimize",
     "simulate",
     "symbol",
 ]

@@ -1,0 +1,1 @@
+"""Questions about many models at once: optima, guesses and sweeps."""

@@ -150,6 +150,8 @@ class Formula:
         bindings = read_bindings({**(values or {}), **named}, self.symbols)
         if (digits or float) and (missing := [n for n in self.symbols if n not in bindings]):
             raise InputError(f"give {', '.join(missing)} a value, or ask for the exact answer")
+        if self.symbols and not bindings:
+            return self
         if self.denominator and self.covers(bindings):
             try:
                 return self.inside(bindings, digits, float)

@@ -121,7 +121,7 @@ class Approach:
             )
         if generator.op == "exp":
             exponent = self.expand(ar, algebra.lift(generator.args[0]), one.end)[1]
-            return exponent.exp(ar.number(exp(_value(ar, exponent.padded(0, 1)[0]))), one.end)
+            return exponent.exp(ar.number(exp(value_in(ar, exponent.padded(0, 1)[0]))), one.end)
         if isinstance(self.point, float):
             return Germ(-1, one.coefficients) * -self.side
         return Germ(1, one.coefficients) * self.side + ar.number(self.point)
@@ -131,7 +131,7 @@ def _still(ar: Field, generator: Expr, parts: tuple[Terms, Terms], formula: Form
     return ar.number(generator) if generator in used(formula.generators, *parts) else None
 
 
-def _value(ar: Field, scalar: Scalar) -> Value:
+def value_in(ar: Field, scalar: Scalar) -> Value:
     scalar = ar.one * scalar
     if not isinstance(ar, Formulas):
         return Fraction(int(scalar.numerator), int(scalar.denominator))
@@ -226,13 +226,13 @@ def _series(formula: Formula, approach: Approach, terms: int) -> Series:
         conditions += algebra.nonzero(Factored.of(ar, ar.one * divisor), conditions)
     coefficients = {}
     for power, c in enumerate(germ.coefficients, germ.low):
-        again = algebra.Derived(partial(_coefficient, approach, power), (formula,), name)
+        again = algebra.Derived(partial(coefficient, approach, power), (formula,), name)
         if c:
             coefficients[power] = algebra.answer(ar, c, others, conditions, again)
     return Series(approach, small, coefficients, germ.end)
 
 
-def _coefficient(approach: Approach, power: int, answer: Any) -> Any:
+def coefficient(approach: Approach, power: int, answer: Any) -> Any:
     if (formula := algebra.lift(answer)).special is not None:
         return UNDEFINED
     low = series(formula, [approach], 1).low

@@ -83,6 +83,18 @@ class HittingTime(Portable):
         statistic = partial(_raw, read_integer(order, "order", 1, 100))
         return self._ask(_from_start, self.clock, statistic, conditional)
 
+    def generating_function(self, z: Any = "z") -> Any:
+        """E[z^T; T finite], for a symbol or a number from 0 to 1."""
+        from eaexact.chains.expansions import generating_function
+
+        return generating_function(self, _smallest(self._ask.ar, self.model, self.clock), z)
+
+    def leading_terms(self, variable: Any, point: Any = 0, side: str | None = None) -> HittingTime:
+        """The same quantities to leading order as a symbol nears a point, without the formula."""
+        from eaexact.chains.expansions import LeadingTerms
+
+        return LeadingTerms(self, variable, point, side)
+
     @cached_property
     def means(self) -> dict[Any, Any]:
         """The mean from every state."""

@@ -1,0 +1,180 @@
+"""A numerical search for an optimum: a grid, golden sections, and Newton's method.
+
+The grid is dense near the ends, where good rates lie. Nothing here is a proof: a dip narrower
+than the grid is missed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from eaexact.analysis.optimum import Ask, Optimum
+from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
+from eaexact.arithmetic.domains import Domain, Span
+from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.protocol import Scalar
+from eaexact.arithmetic.values import Expr, Value, symbols_of
+from eaexact.budget import current_limit, limits, progress
+from eaexact.errors import InputError, LimitError
+
+GRID = sorted(
+    {k / 12 for k in range(13)}
+    | {2.0**-k for k in range(2, 15)}
+    | {1 - 4.0**-k for k in range(2, 6)}
+)
+SOLVES = 60  # about so many in a search
+DIPS = 3
+GOLDEN = (3 - math.sqrt(5)) / 2
+NOISE = Fraction(1, 10**11)
+EDGE = 1e-10
+
+
+class _Listening(Floats):
+    """Computes nothing of worth, but hears what a model assumes of its symbols."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.conditions: dict[Value, None] = {}
+
+    def assume(self, value: Value) -> None:
+        if symbols_of(value):
+            self.conditions[value] = None
+
+    def number(self, value: Value) -> Scalar:
+        return np.float64(0.5) if symbols_of(value) else super().chance(value)
+
+    def chance(self, value: Value) -> Scalar:
+        self.assume(value)
+        return self.number(value)
+
+
+def span_of(model: Any, x: Expr) -> Span:
+    """The range of a symbol, as far as the first few rows of the chain show it."""
+    ar = _Listening()
+    with ar.working():
+        waiting = list(islice(model.initial(ar).outcomes, 8))
+        for state in islice(waiting, 16):  # which grows meanwhile
+            waiting += [s for s in islice(model.row(ar, state).outcomes, 8) if s not in waiting]
+    return Domain(ar.conditions).span(x)
+
+
+class _Search:
+    """Works on u from 0 to 1, which stands for a point of the interval. Lower scores are better."""
+
+    def __init__(self, value: Callable[..., Any], span: Span, maximum: bool) -> None:
+        self.value, self.span, self.side = value, span, -1 if maximum else 1
+        self.seen: dict[float, Any] = {}
+        self.refusal: InputError | None = None
+
+    def point(self, u: float | Fraction) -> Any:
+        (low, high), u = self.span, Fraction(u)
+        if high == math.inf:
+            return low + u / (1 - u) if u < 1 else high
+        if low == -math.inf:
+            return high - (1 - u) / u if u else low
+        return low + u * (high - low)
+
+    def answer(self, point: Any) -> Any:
+        try:
+            return self.value(point, float=True)
+        except LimitError as refusal:
+            try:
+                return self.value(point, digits=15)  # it may be past the range of floats
+            except LimitError:
+                raise refusal from None
+
+    def signed(self, answer: Any) -> Any:
+        if answer is UNDEFINED:
+            return math.inf
+        number = answer.midpoint if isinstance(answer, Ball) else answer
+        return self.side * (number if number in (math.inf, -math.inf) else Fraction(number))
+
+    def score(self, u: float) -> Any:
+        if u not in self.seen:
+            progress("searching", min(len(self.seen), SOLVES - 1), SOLVES)
+            try:
+                self.seen[u] = self.answer(self.point(u))
+            except InputError as error:
+                self.seen[u] = UNDEFINED
+                if 0 < u < 1 or isinstance(error, LimitError):
+                    self.refusal = self.refusal or error
+        return self.signed(self.seen[u])
+
+    def section(self, a: float, u: float, b: float) -> tuple[float, float, float]:
+        """Narrows a bracket whose middle is best, to a hundredth of its distance from an end."""
+        while b - a > max(min(u, 1 - u) / 100, EDGE):
+            v = u + GOLDEN * (b - u) if b - u > u - a else u - GOLDEN * (u - a)
+            if self.score(v) < self.score(u):
+                a, u, b = (u, v, b) if v > u else (a, v, u)
+            else:
+                a, b = (a, v) if v > u else (v, b)
+        return a, u, b
+
+    def polish(self, bracket: tuple[float, ...], reach: int, **numbers: Any) -> tuple[Any, Any]:
+        """The point and an estimate of its error, by central differences of 10^-reach."""
+        a, u, b = map(Fraction, bracket)
+        h, error = min(u, 1 - u) / 10**reach, b - a
+        for _ in range(8):
+            left, middle, right = (
+                self.signed(self.value(self.point(v), **numbers)) for v in (u - h, u, u + h)
+            )
+            bend, noise = left + right - 2 * middle, abs(middle) / 10 ** numbers.get("digits", 13)
+            if not bend > noise or not a <= u + (step := h * (left - right) / bend / 2) <= b:
+                break
+            floor = h * max(noise / bend, Fraction(1, 10**reach))
+            u, error = (u + step).limit_denominator(10**40), max(abs(step), floor)
+            if 10 * step**2 / min(u, 1 - u) < floor:
+                error = floor
+                break
+        return self.point(u), abs(self.point(u - min(error, u / 2)) - self.point(u))
+
+
+def optimum(model: Any, ask: Ask, x: Expr, span: Span, maximum: bool) -> Optimum:
+    if span == (-math.inf, math.inf):
+        raise InputError(f"a search needs an interval for {x}, with at least one finite end")
+
+    def value(point: Any, **numbers: Any) -> Any:
+        with limits(seconds=current_limit().seconds / SOLVES):
+            return ask(model.at({str(x): point}), **numbers)
+
+    search = _Search(value, span, maximum)
+    scores = [search.score(u) for u in GRID]
+    if all(search.seen[u] is UNDEFINED for u in GRID[1:-1]):
+        error = search.refusal or InputError(f"the quantity is undefined for every {x} tried")
+        share = f"a search needs about {SOLVES} solves, which share the limit, and "
+        raise type(error)(share * isinstance(error, LimitError) + str(error))
+    padded = [math.inf, *scores, math.inf]
+    dips = [i for i, s in enumerate(scores) if s <= min(padded[i], padded[i + 2])]
+    brackets = [
+        search.section(GRID[i - 1], GRID[i], GRID[i + 1])
+        if 0 < i < len(GRID) - 1
+        else (GRID[i],) * 3
+        for i in sorted(dips, key=scores.__getitem__)[:DIPS]
+    ]
+    bracket = min(brackets, key=lambda bracket: search.score(bracket[1]))
+    u, best = bracket[1], search.score(bracket[1])
+    samples = tuple((search.point(u), answer) for u, answer in sorted(search.seen.items()))
+    found = partial(Optimum, x, span, maximum, certified=False, samples=samples)
+    close = best if isinstance(best, float) else best + abs(best) * NOISE
+    for end in (0.0, 1.0):
+        if search.score(end) <= close and search.seen[end] is not UNDEFINED:
+            return found(_exact(search.point(end)), search.seen[end])
+    if search.score(edge := EDGE if u < 0.5 else 1 - EDGE) <= close:
+        return found(_exact(search.point(round(edge))), search.seen[edge], attained=False)
+    try:
+        point, error = search.polish(bracket, 9, digits=40)
+    except LimitError:
+        point, error = search.polish(bracket, 4, float=True)
+    digits = min(15, max(1, int(math.log10(abs(point) / error)) if point else 1))
+    return found(float(f"{float(point):.{digits}g}"), search.answer(point))
+
+
+def _exact(point: Any) -> Any:
+    return point if isinstance(point, float) else Exact.of(point)

@@ -1,0 +1,171 @@
+"""The arithmetic of leading terms c·t^k, as a symbol nears a point.
+
+Models never subtract, and the leading term of a sum, product or quotient of positive functions
+follows from theirs alone. So a solve in these terms gives the answer's own, with no formula.
+"""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import Any
+
+from eaexact.arithmetic import algebra, series
+from eaexact.arithmetic.answers import Exact
+from eaexact.arithmetic.asking import Asker, Path, Question, _Again, _convert
+from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.protocol import Arithmetic, Imprecise, Scalar, memoized
+from eaexact.arithmetic.rationals import Field
+from eaexact.arithmetic.series import Approach, Series
+from eaexact.arithmetic.values import Value, sign, symbols_of
+from eaexact.budget import Cost
+from eaexact.errors import InputError
+
+
+class Lead:
+    """c·t^k + O(t^(k+1)). The coefficient is 0 if it has cancelled; k is infinite for a true 0."""
+
+    __slots__ = ("c", "k")
+
+    def __init__(self, c: Scalar, k: Any) -> None:
+        self.c, self.k = c, k
+
+    def __add__(self, other: Any) -> Lead:
+        if type(other) is not Lead:
+            return self + _lifted(other) if isinstance(other, int) else NotImplemented
+        if self.k == other.k:
+            return Lead(self.c + other.c, self.k)
+        return self if self.k < other.k else other
+
+    def __mul__(self, other: Any) -> Lead:
+        if type(other) is not Lead:
+            return self * _lifted(other) if isinstance(other, int) else NotImplemented
+        return Lead(self.c * other.c, self.k + other.k)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Any) -> Lead:
+        return self + other * -1
+
+    def __truediv__(self, other: Any) -> Lead:
+        if type(other) is not Lead:
+            return self / _lifted(other) if isinstance(other, int) else NotImplemented
+        if not other.c:
+            raise Imprecise("the leading terms cancel")
+        return Lead(self.c / other.c, self.k - other.k)
+
+    def __rtruediv__(self, other: int) -> Lead:
+        return Lead(self.c * 0 + other, _lifted(other).k) / self
+
+    def __pow__(self, power: int) -> Lead:
+        return Lead(self.c ** int(power), self.k * power if power else 0)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, int) and other == 0 and self.k == math.inf
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __bool__(self) -> bool:
+        return bool(self.k != math.inf)
+
+
+def _lifted(number: int) -> Lead:
+    return Lead(number, 0 if number else math.inf)
+
+
+class _Outside(InputError):
+    """The symbol does not near its point from within the model's range."""
+
+
+class Leads(Arithmetic):
+    name = "leading-term"
+
+    def __init__(self, approach: Approach, field: Field) -> None:
+        super().__init__()
+        self.approach, self.field = approach, field
+        self.zero, self.one = Lead(field.zero, math.inf), Lead(field.one, 0)
+        self.conditions: dict[Value, None] = {}  # on the other symbols
+
+    def number(self, value: Value) -> Scalar:
+        if sign(value) == 0:
+            return self.zero
+        return Lead(self.field.number(value), 0) if not symbols_of(value) else _lead(self, value)
+
+    def assume(self, value: Value) -> None:
+        if symbols_of(value):
+            coefficient = series.value_in(self.field, _lead(self, value).c)
+            if sign(coefficient) == -1:
+                raise _Outside(f"{self.approach} leaves the model's range, where {value} > 0")
+            if symbols_of(coefficient):
+                self.conditions[coefficient] = None
+
+    def build_cost(self, entries: float, height: float) -> Cost:
+        return Cost(entries * 4e-6, entries * 2e-7)
+
+    def solve_cost(self, states: float, height: float) -> Cost:
+        return Cost(states**3 * (6e-7 + states * 2e-9), states**2 * (300 + states) * 1e-9)
+
+    def product_cost(self, entries: float, height: float) -> float:
+        return 2e-5 + entries * 2e-6
+
+
+@memoized
+def _lead(ar: Arithmetic, value: Value) -> Lead:
+    assert isinstance(ar, Leads)
+    small, germ, _ = ar.approach.expand(ar.field, algebra.lift(value), 1)
+    if small != ar.approach.small:
+        raise Imprecise("an exponential vanishes faster than any power")
+    return Lead(ar.field.one * germ.coefficients[0], germ.low)
+
+
+class LeadingAsker(Asker):
+    """Answers with a series of one term. Only if leading terms cancel is the formula needed."""
+
+    def __init__(self, model: Any, approaches: list[Approach]) -> None:
+        super().__init__(model)
+        self.approaches = approaches
+        self._kept: dict[Any, Leads] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LeadingAsker, (self.model, self.approaches)
+
+    def __call__(self, question: Question, *args: Any) -> Any:
+        *earlier, last = self.approaches
+        try:
+            for approach in earlier:
+                try:
+                    return self._from(approach, question, args)
+                except _Outside:
+                    continue
+            return self._from(last, question, args)
+        except Imprecise:
+            return _convert(super().__call__(question, *args), self._of_formula)
+
+    def _of_formula(self, answer: Any, _: Path) -> Any:
+        formula = algebra.lift(answer)
+        if formula.special is not None or not formula.numerator:
+            return Exact(0) if formula.special is None else formula.special
+        return series.series(formula, self.approaches, 1)
+
+    def _from(self, approach: Approach, question: Question, args: Path) -> Any:
+        def run(field: Field) -> tuple[Leads, Any]:
+            key = approach, getattr(field, "generators", ())
+            ar = self._kept.setdefault(key, Leads(approach, field))
+            return ar, question(ar, self.model, *args)
+
+        ar, raw = series.in_field(run)[1]
+        name = approach.symbol.args[0]
+        symbols = self.model.symbols.union(*map(symbols_of, getattr(ar.field, "generators", ())))
+
+        def term(lead: Any, path: Path) -> Any:
+            if not isinstance(lead, Lead) or lead == 0:
+                return Exact(0) if isinstance(lead, Lead) else lead
+            if not lead.c:
+                raise Imprecise("the leading terms cancel")
+            recipe = _Again(self.model, question, args, path)
+            unsolved = Formula({}, {}, (), (), tuple(sorted(symbols | {name})), recipe)
+            again = algebra.Derived(partial(series.coefficient, approach, lead.k), (unsolved,))
+            c = algebra.answer(ar.field, lead.c, symbols - {name}, ar.conditions, again)
+            return Series(approach, approach.small, {lead.k: c}, lead.k + 1)
+
+        return _convert(raw, term)

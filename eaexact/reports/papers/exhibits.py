@@ -1,0 +1,129 @@
+"""An exhibit is one table or figure of a paper, and is written as CSV, LaTeX and a picture."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from eaexact.arithmetic.answers import Ball
+from eaexact.reports.answers import escape_latex
+from eaexact.reports.files import write_file
+from eaexact.reports.plots import Curve, Panel, draw, new_figure, save_figure
+from eaexact.reports.table import Table
+
+DOCUMENT = "papers.tex"
+SIMULATED = ("simulated", "standard error")
+Drawing = Callable[[Any], None]  # on Matplotlib axes
+
+
+class Settings(NamedTuple):
+    runs: int = 2000  # of each simulation
+    seed: int = 1
+    largest: int = 36  # Mahfoud's population size
+
+
+class Exhibit(NamedTuple):
+    title: str
+    data: Sequence[Table]  # each a CSV file, with every digit
+    typeset: Sequence[Table]  # to fit a page
+    drawings: Sequence[Drawing]
+    notes: Sequence[str] = ()
+
+    def write(self, folder: Path, name: str) -> list[str]:
+        """Write the files, and return their names."""
+        letters = "abcdefgh" if len(self.data) > 1 else [""]
+        texts = {f"{name}{c}.csv": t.to_csv() for c, t in zip(letters, self.data, strict=False)}
+        texts[f"{name}.tex"] = self.to_latex(name)
+        for file, text in texts.items():
+            write_file(folder / file, text + "\n")
+        figure, pictures = self.figure(), [f"{name}.png", f"{name}.pdf"]
+        for file in pictures:
+            save_figure(figure, folder / file)
+        return [*texts, *pictures]
+
+    def to_latex(self, picture: str) -> str:
+        """For `\\input`, with the package graphicx."""
+        width = 1 if len(self.drawings) > 1 else 0.65
+        parts = [rf"\includegraphics[width={width}\linewidth]{{{picture}}}"]
+        parts += [
+            f"{escape_latex(table.title)}\\par\\nopagebreak\\smallskip\n"
+            f"{replace(table, title='').to_latex()}"
+            for table in self.typeset
+        ]
+        centred = [f"\\begin{{center}}\\footnotesize\n{part}\n\\end{{center}}" for part in parts]
+        heading = rf"\subsection*{{{escape_latex(self.title)}}}"
+        return "\n\n".join([heading, escape_latex(" ".join(self.notes)), *centred])
+
+    def figure(self) -> Any:
+        count = len(self.drawings)
+        rows, columns = (2, 2) if count == 4 else (1, count)
+        figure = new_figure((6.8, 11, 12)[columns - 1], 0.6 + 3.7 * rows)
+        grid = figure.subplots(rows, columns, squeeze=False)
+        for axes, drawing in zip(grid.flat, self.drawings, strict=True):
+            drawing(axes)
+        figure.suptitle(self.title, fontsize="medium", wrap=True)
+        return figure
+
+
+def document(names: Iterable[str]) -> str:
+    """A whole LaTeX document, of whichever of these exhibits lie beside it."""
+    return "\n".join(
+        [
+            r"\documentclass{article}",
+            r"\usepackage[margin=2cm]{geometry}",
+            r"\usepackage{graphicx}",
+            r"\begin{document}",
+            *(rf"\InputIfFileExists{{{name}.tex}}{{\clearpage}}{{}}" for name in names),
+            r"\end{document}",
+            "",
+        ]
+    )
+
+
+def verdict(value: float, printed: str | None) -> str:
+    """Whether a value rounds to the digits that a paper prints."""
+    if printed is None:
+        return "new"
+    return "agrees" if Decimal(value).quantize(Decimal(printed)) == Decimal(printed) else "differs"
+
+
+def tally(verdicts: Sequence[str]) -> str:
+    agree, differ, new = map(verdicts.count, ("agrees", "differs", "new"))
+    return (
+        f"{agree} of {agree + differ} printed values agree" + f"; {new} are new" * bool(new) + "."
+    )
+
+
+def shortened(table: Table, every: int = 1, digits: int = 6) -> Table:
+    def short(cell: Any) -> Any:
+        if isinstance(cell, Ball):
+            return replace(cell, digits=digits)
+        return float(f"{cell:.{digits}g}") if isinstance(cell, float) else cell
+
+    return replace(table, rows=[list(map(short, row)) for row in table.rows[::every]])
+
+
+def lines(axes: Any, title: str, panel: Panel) -> None:
+    draw(axes, panel)
+    axes.set_title(title, fontsize="medium")
+    axes.legend(frameon=False, fontsize="small")
+
+
+def crosses(axes: Any, label: str, x: Sequence[Any], y: Sequence[Any], bars: Any = None) -> None:
+    axes.errorbar(x, y, bars, fmt="kx", markersize=5, elinewidth=0.8, label=label, zorder=3)
+    axes.legend(frameon=False, fontsize="small")
+
+
+def chart(table: Table, ylabel: str) -> Drawing:
+    """Each column against the first, and simulated values as crosses with two standard errors."""
+
+    def drawing(axes: Any) -> None:
+        (xlabel, x), *others = zip(table.columns, zip(*table.rows, strict=True), strict=True)
+        curves = [Curve(name, x, y) for name, y in others if name not in SIMULATED]
+        lines(axes, table.title, Panel(xlabel, ylabel, curves))
+        if SIMULATED[0] in table.columns:
+            seen = [(row[0], row[-2], 2 * row[-1]) for row in table.rows if row[-1] is not None]
+            crosses(axes, "simulated", *zip(*seen, strict=True))
+
+    return drawing

@@ -1,0 +1,148 @@
+"""Mahfoud's Tables 1 to 5 and Figure 1, beside his printed values."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from eaexact.models.boltzmann import BoltzmannTournament
+from eaexact.reports.papers import mahfoud_printed as printed
+from eaexact.reports.papers.exhibits import (
+    Drawing,
+    Exhibit,
+    Settings,
+    crosses,
+    lines,
+    shortened,
+    tally,
+    verdict,
+)
+from eaexact.reports.plots import Curve, Panel
+from eaexact.reports.table import Table
+
+SIZES = (4, 6, 8, 10, 12, 18, 24, 36)
+MOST_CLASSES = 6
+HOT = "At infinite temperature, from an even start; in floats, good to 12 digits."
+
+
+@cache
+def _visits(size: int, classes: int) -> dict[Any, float]:
+    return BoltzmannTournament(size=size, classes=classes).reduced().hitting_time(float=True).visits
+
+
+def drift_time(size: int, classes: int, remaining: int) -> float:
+    """No class is ever regained, so one chain serves all three tables: the time is that spent
+    with more classes than `remaining`."""
+    return math.fsum(n for state, n in _visits(size, classes).items() if len(state) > remaining)
+
+
+def _cells(settings: Settings, cases: list[tuple[int, int]]) -> Table:
+    rows = []
+    for classes, remaining in cases:
+        for size in (size for size in SIZES if classes <= size <= settings.largest):
+            time = drift_time(size, classes, remaining)
+            text = printed.DRIFT_TIMES[remaining].get((size, classes))
+            rows.append([size, classes, remaining, time, text, verdict(time, text)])
+    return Table(("n", "classes", "remaining", "generations", "printed", "verdict"), rows)
+
+
+def _drift_exhibit(title: str, cells: Table, label: str) -> Exhibit:
+    """`label` names a column of the paper's table, from a cell's record."""
+    columns: dict[str, dict[int, dict[str, Any]]] = {}
+    for cell in cells.records():
+        columns.setdefault(label.format(**cell), {})[cell["n"]] = cell
+    rows = []
+    for size in sorted({row[0] for row in cells.rows}):
+        found = [column.get(size) for column in columns.values()]
+        rows.append([size, "computed", *(cell and cell["generations"] for cell in found)])
+        rows.append([None, "printed", *(cell and (cell["printed"] or "(new)") for cell in found)])
+
+    def drawing(axes: Any) -> None:
+        curves = [
+            Curve(name, column, [cell["generations"] for cell in column.values()])
+            for name, column in columns.items()
+        ]
+        lines(axes, "", Panel("population size n", "expected generations", curves, log=True))
+        marks = [(cell["n"], float(cell["printed"])) for cell in cells.records() if cell["printed"]]
+        crosses(axes, "printed; the other points are new", *zip(*marks, strict=True))
+
+    grid = shortened(Table(("n", "", *columns), rows), digits=12)
+    notes = [HOT, tally([row[-1] for row in cells.rows])]
+    return Exhibit(title, [cells], [grid], [drawing], notes)
+
+
+def drift_table(remaining: int, settings: Settings) -> Exhibit:
+    cases = [(classes, remaining) for classes in range(remaining + 1, MOST_CLASSES + 1)]
+    title = f"Mahfoud, Table {remaining - 1}: generations until {remaining} classes remain"
+    return _drift_exhibit(title, _cells(settings, cases), "{classes} classes")
+
+
+def figure_1(settings: Settings) -> Exhibit:
+    cells = _cells(settings, [(remaining + 1, remaining) for remaining in printed.DRIFT_TIMES])
+    title = "Mahfoud, Figure 1: generations until the first class is lost"
+    return _drift_exhibit(title, cells, "from {classes} classes to {remaining}")
+
+
+def _samples_exhibit(
+    title: str, samples: Mapping[int, printed.Sample], settings: Settings, **model: Any
+) -> Exhibit:
+    rows = []
+    for size, sample in samples.items():
+        if size <= settings.largest:
+            time = BoltzmannTournament(size=size, **model).hitting_time(float=True)
+            inside = float(sample.low) < time.mean < float(sample.high)
+            rows.append(
+                [size, time.mean, sample.expected, verdict(time.mean, sample.expected)]
+                + [sample.mean, sample.low, sample.high, "yes" if inside else "no"]
+                + [math.sqrt(time.variance), sample.deviation]
+            )
+    columns = ("n", "mean", "printed", "verdict", "sample mean", "low", "high", "covers")
+    table = Table((*columns, "deviation", "sample deviation"), rows)
+    notes = [
+        "The mean and the deviation are the chain's. The sample columns, and the 95% interval "
+        f"from low to high, are Mahfoud's {printed.RUNS} runs.",
+        tally([row[3] for row in rows]),
+    ]
+    return Exhibit(title, [table], [shortened(table, digits=10)], _beside_samples(table), notes)
+
+
+def _beside_samples(table: Table) -> list[Drawing]:
+    cells, sizes = table.records(), [row[0] for row in table.rows]
+    means = [cell["mean"] for cell in cells]
+    sampled = [float(cell["sample mean"]) for cell in cells]
+
+    def times(axes: Any) -> None:
+        curves = [Curve("Markov chain", sizes, means)]
+        lines(axes, "", Panel("population size n", "mean generations", curves, log=True))
+        crosses(axes, "printed sample mean", sizes, sampled)
+
+    def ratios(axes: Any) -> None:
+        curves = [Curve("Markov chain", sizes, [1] * len(sizes))]
+        lines(axes, "", Panel("population size n", "relative to the chain's mean", curves))
+        low, middle, high = (
+            np.array([float(cell[name]) for cell in cells]) / means
+            for name in ("low", "sample mean", "high")
+        )
+        crosses(axes, "printed mean and 95% interval", sizes, middle, [middle - low, high - middle])
+
+    return [times, ratios]
+
+
+def table_4(settings: Settings) -> Exhibit:
+    title = "Mahfoud, Table 4: from three classes to two, at high temperature"
+    return _samples_exhibit(title, printed.TABLE_4, settings, classes=3)
+
+
+def table_5(settings: Settings) -> Exhibit:
+    title = "Mahfoud, Table 5: from three classes to two, at T = 2 with energies 0, 1, 2"
+    return _samples_exhibit(title, printed.TABLE_5, settings, energies=[0, 1, 2], temperature=2)
+
+
+EXHIBITS: dict[str, Callable[[Settings], Exhibit]] = {
+    **{f"mahfoud-table-{left - 1}": partial(drift_table, left) for left in printed.DRIFT_TIMES},
+    "mahfoud-table-4": table_4,
+    "mahfoud-table-5": table_5,
+    "mahfoud-figure-1": figure_1,
+}

@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from eaexact.budget import DEFAULT_LIMIT, limits
-from eaexact.cli.progress import progress_bar
+from eaexact.cli.progress import progress_bar, say
 from eaexact.errors import InputError, brief, unknown
 from eaexact.reports.files import on_interrupt
 
@@ -101,6 +101,9 @@ class _Parser(argparse.ArgumentParser):
         if left:
             self.error(f"{brief(left[0])} is out of place")
         return args
+
+    def print_help(self, file: object = None) -> None:
+        say(self.format_help().rstrip())
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")

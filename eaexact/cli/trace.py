@@ -11,6 +11,7 @@ from eaexact.models.evolutionary import EvolutionaryAlgorithm
 from eaexact.models.simulation import Simulation
 from eaexact.reports.captions import notes_on, provenance, runs_of, target_of
 from eaexact.reports.plots import plot
+from eaexact.reports.table import Table
 from eaexact.reports.traces import MEANINGS, Traces, beside_exact, simulated_sides
 
 GENERATIONS = "0..10"
@@ -72,13 +73,15 @@ def outline(model: Any, traced: Any, args: Namespace) -> Traces:
 
 def run(args: Namespace) -> int:
     model = _process(options.read_model(args), args)
-    traced, approximate = _traced(model, args), _approximation(args)
+    traced = _traced(model, args)
+    approximate = None if traced is model else traced.description
     if args.against != "simulation" and not (args.runs is args.seed is None):
         raise InputError("--runs and --seed need --against simulation")
     if args.against == "exact" and not approximate:
         raise InputError("--against exact needs --order or --infinite: this answer is exact")
     if args.fixed_points:
-        return _fixed_points(model, traced, args)
+        _fixed_points(traced, args)
+        return 0
     if args.plot and model.symbols:
         raise InputError(f"--plot needs numbers: give {', '.join(sorted(model.symbols))} a value")
     simulation = options.read_simulation(args, model) if args.against == "simulation" else None
@@ -87,13 +90,13 @@ def run(args: Namespace) -> int:
         traces = ask(model, traced, args, **numbers)
         if args.against != "exact":
             return traces
-        exact = model.trace(traces.generations, **numbers).table(*traces.names)
+        exact = traced.trace(traces.generations, **numbers).exact.table(*traces.names)
         return replace(traces, sides=beside_exact(traces.sides[""], exact))
 
     traces = options.answer(options.read_numbers(args), model, compute)
     space = traced.space if approximate else space_of(model, traces.names)
     answers = [found for side, found in traces.sides.items() if side != "error"]
-    notes = [f"This is an approximation: {approximate}."] * bool(approximate)
+    notes = [f"This is {approximate}."] * bool(approximate)
     head = {**provenance(answers, space), "approximation": approximate}
     report(args, traces, simulation, head, notes + notes_on(answers, space))
     return 0
@@ -124,9 +127,9 @@ def report(
         notes = ["After an optimum appears, all members are copies of it.", *notes]
     title = f"By generation; success is that {target_of(model)} by then" * ("success" in names)
     if args.plot:
-        label = head.get("approximation")
+        label = head.get("approximation") or ""
         panels = list(traces.panels("approximation" if label else "model"))
-        plot(args.plot, panels, f"An approximation: {label}" if label else "")
+        plot(args.plot, panels, label[:1].upper() + label[1:])
     tables = [traces.wide(names)] if args.style == "csv" else list(traces.tables(title))
     options.show(args, options.annotated(tables, notes), head | {"generations": traces.records()})
 
@@ -145,18 +148,32 @@ def _process(model: Any, args: Namespace) -> Any:
 
 
 def _traced(model: Any, args: Namespace) -> Any:
-    import eaexact
-
     if args.order is not None:
-        return eaexact.Approximation(model, read_integer(args.order, "--order"))
-    return eaexact.InfinitePopulation(model) if args.infinite else model
+        from eaexact.models.approximations import Approximation
+
+        return Approximation(model, read_integer(args.order, "--order"))
+    if args.infinite:
+        from eaexact.models.infinite import InfinitePopulation
+
+        return InfinitePopulation(model)
+    return model
 
 
-def _approximation(args: Namespace) -> str | None:
-    if args.order is not None:
-        return f"Motoki's, of order {read_integer(args.order, '--order')}"
-    return "the limit of an infinite population" if args.infinite else None
-
-
-def _fixed_points(model: Any, traced: Any, args: Namespace) -> int:
-    raise NotImplementedError
+def _fixed_points(traced: Any, args: Namespace) -> None:
+    if not args.infinite:
+        raise InputError("--fixed-points needs --infinite: for a finite model, time has stationary")
+    for option in ("at", "show", "against", "plot"):
+        if getattr(args, option) is not None:
+            raise InputError(f"--{option} is for a trace, and conflicts with --fixed-points")
+    found = traced.fixed_points(**options.read_numbers(args) or {})
+    points = [{"proportions": p.proportions, "stable": p.stable} for p in found.points]
+    rows = [
+        (i + 1, point.stable, *cell)
+        for i, point in enumerate(found.points)
+        for cell in zip(traced.type_names(), point.proportions, strict=True)
+    ]
+    notes = ["There is no other." if found.complete else "There may be others."]
+    notes += [f"This is {traced.description}.", *notes_on(points, traced.space)]
+    table = Table(("point", "stable", "type", "proportion"), rows, "Fixed points", notes)
+    head = {**provenance(points, traced.space), "approximation": traced.description}
+    options.show(args, table, head | {"complete": found.complete, "fixed_points": points})

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from eaexact.arithmetic.reading import about
+from eaexact.arithmetic.reading import about, read_integer
 from eaexact.chains.model import Model
 from eaexact.errors import InputError, LimitError, brief
 from eaexact.models.keys import TABLES, canonical, from_keys, unique
@@ -30,11 +30,9 @@ def keys_of_file(path: str | PathLike[str]) -> dict[str, Any]:
     with about(str(path)):
         if path.suffix.lower() not in SUFFIXES:
             raise InputError("the name of a model file ends in .toml or .json")
-        keys = unique(_decoded(_text_of(path), path.suffix.lower()).items())
-        if (version := keys.pop("version", VERSION)) != VERSION:
-            raise InputError(
-                f"version is {brief(version)}, but this eaexact reads version {VERSION}"
-            )
+        keys = unique(_decoded(text_of(path), path.suffix.lower()).items())
+        if (version := read_integer(keys.pop("version", VERSION), "version")) != VERSION:
+            raise InputError(f"version is {version}, but this eaexact reads version {VERSION}")
         return _with_sheets(keys, path.parent)
 
 
@@ -111,21 +109,23 @@ def _with_sheets(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
     for key, value in keys.items():
         if key in TABLES and isinstance(value, str) and value.lower().endswith(".csv"):
             with about(f"{key}: {value}"):
-                keys[key] = read_sheet(_text_of(folder / value), matrix=TABLES[key] == 2)
+                keys[key] = read_sheet(text_of(folder / value), matrix=TABLES[key] == 2)
     return keys
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) <= MAX_BYTES:
-            return data.decode("utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_BYTES + 1)
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text: save it as UTF-8") from None
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read it: {getattr(error, 'strerror', error)}") from None
-    raise LimitError(f"a file may have at most {MAX_BYTES // 10**6} MB")
+    if len(text) > MAX_BYTES:
+        raise LimitError(f"a file may have at most {MAX_BYTES // 10**6} MB")
+    if not text.strip():
+        raise InputError("it is empty")
+    return text
 
 
 def _decoded(text: str, suffix: str) -> dict[str, Any]:
@@ -154,6 +154,10 @@ def _explained(error: ValueError, text: str) -> str:
         cure = "a key is given twice"
     elif isinstance(error, tomllib.TOMLDecodeError) and re.search(r"= *\d+,\d", "".join(line)):
         cure = "a comma may be a decimal mark or part a list: write 0.1 or [0, 1]"
+    elif isinstance(error, json.JSONDecodeError):
+        cure = 'JSON has no comments and no last comma, and quotes words and fractions, as "1/3"'
+    elif "Invalid statement" in str(error) or "after a key" in str(error):
+        cure = "a line is key = value, or a comment that begins with #"
     else:
         cure = 'words, fractions and bit strings go in double quotes, as "onemax" and "1/3"'
     return f"{error}, in {brief(''.join(line).strip())}: {cure}"

@@ -61,6 +61,7 @@ TABLES = {  # the keys that a CSV file can fill, and their dimensions
     **dict.fromkeys(("fitness", "fitness_by_ones", "rank_weights", "energies", "weights"), 1),
     **{"start_counts": 1, "start_law": 1, "matrix": 2, "mutation": 2},
 }
+MAX_REFERENCES = 10
 
 
 def canonical(key: str) -> str:
@@ -147,13 +148,13 @@ class _Keys:
     def __init__(self, keys: Mapping[str, Any]) -> None:
         self.all = unique(keys.items())
         self.left = dict(self.all)
-        self.symbols: set[str] = set()
+        self.symbols: dict[str, Value] = {}
         if isinstance(table := self.all.get("fitness_by_ones"), list | tuple):
             self.all.setdefault("bits", len(table) - 1)
 
-    def need(self, key: str) -> Any:
+    def need(self, key: str, cure: str = "") -> Any:
         if key not in self.left:
-            raise self.misspelt(key) or InputError(f"{key} is missing")
+            raise self.misspelt(key) or InputError(f"{key} is missing{cure}")
         return self.some(key)[key]
 
     def misspelt(self, key: str) -> InputError | None:
@@ -165,7 +166,7 @@ class _Keys:
 
     def word(self, key: str, known: Any, default: str | None = None) -> str:
         if key not in self.left:
-            return default or self.need(key)
+            return default or self.need(key, f": choose from {', '.join(known)}")
         typed = self.left.pop(key)
         for word in known:
             if _letters(word) == _letters(str(typed)):
@@ -180,6 +181,8 @@ class _Keys:
             return flags[word]
         if key in ("start", "optima") or (key == "start_counts" and isinstance(given, str)):
             return given
+        if key == "target" and not isinstance(given, list | tuple):
+            given = [given]
         with about(key):
             return self._numbers(given, (key,), 0)
 
@@ -198,15 +201,21 @@ class _Keys:
     def _bindings(self, value: Value, within: tuple[str, ...]) -> dict[str, Value]:
         bindings = {}
         for name in symbols_of(value):
-            if name in within:
+            if (key := canonical(name)) in within:
                 raise InputError(f"{name} is defined in terms of itself")
-            if name in self.all and name not in (*WORDS, *FLAGS):
-                self.symbols.add(name)
-                with about(name):
-                    bindings[name] = self._numbers(self.all[name], (*within, name), 3)
-            elif name in KEYS:
+            if key in self.all and key not in (*WORDS, *FLAGS):
+                bindings[name] = self._symbol(key, within)
+            elif key in KEYS:
                 raise InputError(f"{name} is a key, but this model gives it no number")
         return bindings
+
+    def _symbol(self, key: str, within: tuple[str, ...]) -> Value:
+        if len(within) > MAX_REFERENCES:
+            raise InputError(f"names refer to one another more than {MAX_REFERENCES} deep")
+        if key not in self.symbols:
+            with about(key):
+                self.symbols[key] = self._numbers(self.all[key], (*within, key), 3)
+        return self.symbols[key]
 
     def finish(self, algorithm: str) -> None:
         for key in self.left:

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import Any
 
 from eaexact.arithmetic.parsing import parse
@@ -15,60 +16,86 @@ from eaexact.arithmetic.values import Value, symbols_of
 from eaexact.errors import InputError, brief
 
 Cells = list[list[str]]
+_VALUES = re.compile(r"(?i)fitness|energ|(rank.)?weight|count|probabilit|value|f(\(.*\))?$")
+_TOTAL = re.compile(r"(?i)(total|sum|mean|average)\b")
 _NO_SYMBOLS = "a CSV file holds numbers only, so write symbols in the model file"
 
 
 def read_sheet(text: str, matrix: bool) -> list[Any]:
-    cells = _cells(text)
+    cells = read_cells(text)
     if not matrix:
-        return [_number(cell, f"value {i}") for i, cell in enumerate(_list(cells))]
+        return [read_cell(cell, f"value {i}") for i, cell in enumerate(_list(cells))]
     return [
-        [_number(cell, f"row {i}, column {j}") for j, cell in enumerate(row)]
+        [read_cell(cell, f"row {i}, column {j}") for j, cell in enumerate(row)]
         for i, row in enumerate(_matrix(cells))
     ]
 
 
-def _cells(text: str) -> Cells:
-    """Without empty rows and columns at the edges. Where semicolons part the cells, as they do
-    wherever the comma is the decimal mark, commas become points."""
+def read_cells(text: str) -> Cells:
+    """The table, without a title above it. Where semicolons part the cells, as they do wherever
+    the comma is the decimal mark, commas become points."""
     text = re.sub(r"\Asep=.\s*\n", "", text)
-    delimiter = ";" if ";" in re.sub(r'"[^"]*"', "", text) else ","
+    unquoted = re.sub(r'"[^"]*"', "", text)
+    delimiter = next((mark for mark in ";\t" if mark in unquoted), ",")
     try:
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
     except csv.Error as error:
         raise InputError(f"it is not CSV: {error}") from None
-    rows = [
-        [cell.strip().replace(",", ".") if delimiter == ";" else cell.strip() for cell in row]
-        for row in rows
-    ]
-    filled = [(i, j) for i, row in enumerate(rows) for j, cell in enumerate(row) if cell]
-    if not filled:
+    if delimiter == ";" and re.search(r"\d,\d", text):
+        if grouped := re.search(r"\d+\.\d[\d,]*", text):
+            raise InputError(f"it has decimal commas, so {grouped[0]} is unclear: use one mark")
+        rows = [[cell.replace(",", ".") for cell in row] for row in rows]
+    filled = [{j: cell.strip() for j, cell in enumerate(row) if cell.strip()} for row in rows]
+    if any(len(row) > 1 for row in filled):
+        filled = list(dropwhile(_is_title, filter(None, filled)))
+    used = [i for i, row in enumerate(filled) if row]
+    if not used:
         raise InputError("it is empty")
-    (top, bottom), (left, right) = (
-        (min(side), max(side) + 1) for side in zip(*filled, strict=True)
-    )
-    if (bottom - top) * (right - left) > 4 * len(filled) + 100:
+    # In a single row or column, a gap may be a missing value.
+    filled, columns = filled[used[0] : used[-1] + 1], sorted(set().union(*filled))
+    if len(filled) == 1:
+        columns = list(range(columns[0], columns[-1] + 1))
+    if len(filled) * len(columns) > 4 * sum(map(len, filled)) + 100:
         raise InputError("most of its cells are empty: write every value, zeros too")
-    return [(row + [""] * right)[left:right] for row in rows[top:bottom]]
+    return [[row.get(j, "") for j in columns] for row in filled]
+
+
+def _is_title(row: dict[int, str]) -> bool:
+    return len(row) == 1 and not _is_number(*row.values())
 
 
 def _list(cells: Cells) -> list[str]:
-    """One row or one column, perhaps with a heading; or labels and values under two headings."""
+    """One row or one column, perhaps with a heading; or a column of a table with headings."""
     if len(cells) == 1 or len(cells[0]) == 1:
         line = [cell for row in cells for cell in row]
         return line[1:] if _is_heading(line[0]) else line
-    if len(cells[0]) == 2 and _is_heading(cells[0][1]):
-        _check_order([label for label, _ in cells[1:]])
-        return [value for _, value in cells[1:]]
-    if len(cells[0]) == 2:
+    headings, *rows = cells
+    if any(map(_is_number, headings[1:])):
+        if len(headings) == 2:
+            raise InputError(
+                f"in {brief(','.join(headings))} the comma may be a decimal mark or part a label "
+                "from a value: write decimals with a point, or give both columns a heading"
+            )
         raise InputError(
-            f"in {brief(','.join(cells[0]))} the comma may be a decimal mark or part a label from "
-            "a value: write decimals with a point, or give both columns a heading"
+            f"it has {len(cells)} rows of {len(headings)} cells, but a list is one row, one "
+            "column, or a column of a table with headings"
         )
-    raise InputError(
-        f"it has {len(cells)} rows of {len(cells[0])} cells, but a list is one row, one column, "
-        "or a column of labels and a column of values"
-    )
+    columns = [list(column) for column in zip(*rows, strict=True)]
+    named = [j for j, heading in enumerate(headings) if _VALUES.match(heading)]
+    if not named and len(columns) == 2 and _are_labels(columns[0]):
+        named = [1]
+    if len(named) != 1:
+        raise InputError(
+            f"which of {brief(', '.join(headings))} holds the values? Head that column, and no "
+            "other, with fitness, energy, weight, count, probability or value"
+        )
+    values = columns.pop(*named)
+    _check_order(columns[0])
+    return values
+
+
+def _are_labels(column: Sequence[str]) -> bool:
+    return all(cell.isdigit() for cell in column) or not any(map(_is_number, column))
 
 
 def _matrix(cells: Cells) -> Cells:
@@ -77,7 +104,7 @@ def _matrix(cells: Cells) -> Cells:
     cornered = not cells[0][0] or not _is_number(cells[0][0])
     if height == width > 1 and cornered:
         above, beside = cells[0][1:], [row[0] for row in cells[1:]]
-        if above != beside:
+        if [label.removesuffix(".0") for label in beside] != above != beside:
             raise InputError(
                 f"{brief(cells[0][0])} is no number, so the first row and column must be the "
                 f"same labels in the same order, and they are not; {_NO_SYMBOLS}"
@@ -103,7 +130,9 @@ def _in_order(labels: Sequence[str]) -> bool:
 
 
 def _check_order(labels: Sequence[str]) -> None:
-    if all(label.isdigit() for label in labels) and not _in_order(labels):
+    if total := next(filter(_TOTAL.match, labels), None):
+        raise InputError(f"its row {brief(total)} would be read as a value: remove it")
+    if any(label.isdigit() for label in labels) and not _in_order(labels):
         raise InputError(
             f"its labels run {brief(', '.join(labels))}, but values are read in order: "
             "sort it by label, with none missing"
@@ -124,10 +153,12 @@ def _is_heading(cell: str) -> bool:
     return True
 
 
-def _number(cell: str, place: str) -> Value:
+def read_cell(cell: str, place: str) -> Value:
     with about(place):
         if not cell:
             raise InputError("the cell is empty: write every value, zeros too")
+        if re.fullmatch("0[01]+", cell):
+            raise InputError(f"{cell} looks like a bit string, not a value")
         value = parse(cell[:-1]) / 100 if cell.endswith("%") else parse(cell)
         if symbols_of(value):
             raise InputError(f"{brief(cell)} is not a number; {_NO_SYMBOLS}")

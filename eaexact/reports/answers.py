@@ -3,21 +3,23 @@
 import json
 import math
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
 from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.notation import GREEK
+from eaexact.arithmetic.values import text
 from eaexact.errors import LimitError
 
 JSON_VERSION = 1
 SHOWN_DIGITS = 12
-LONG_FRACTION, LONG_FORMULA = 10**12, 400  # a numerator or denominator; characters
+LONG_FRACTION, LONG_EXPRESSION = 10**12, 2000  # a numerator or denominator; characters
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,14 @@ class Expression:
     def symbols(self) -> list[str]:
         return sorted(symbol.name for symbol in self.expr.free_symbols)
 
-    def to_text(self) -> str:
+    @property
+    def is_long(self) -> bool:
+        return len(str(self)) > LONG_EXPRESSION
+
+    def __str__(self) -> str:
         return str(self.expr)
+
+    to_text = __str__
 
     def to_latex(self) -> str:
         import sympy
@@ -39,7 +47,22 @@ class Expression:
         return str(sympy.latex(self.expr))
 
     def summary(self) -> str:
-        return f"{self.to_text()[:70]}... ({len(self.to_text()):,} characters)"
+        return f"{self!s:.70}... ({len(str(self)):,} characters)"
+
+
+class Expansion(Expression):
+    """A Series, with its remainder."""
+
+    @cached_property
+    def formula(self) -> Formula:
+        return self.expr.truncated()
+
+    @property
+    def symbols(self) -> list[str]:
+        return list(self.formula.symbols)
+
+    def to_latex(self) -> str:
+        return str(self.expr.to_latex())
 
 
 def from_sympy(expr: Any) -> Any:
@@ -50,7 +73,7 @@ def from_sympy(expr: Any) -> Any:
 def kind_of(answer: Any) -> str | None:
     """The `kind` that JSON gives this answer. A plain int is a label, such as a generation."""
     if isinstance(answer, float):
-        return "infinite" if answer == math.inf else "undefined" if answer != answer else "float"
+        return "infinite" if math.isinf(answer) else "undefined" if answer != answer else "float"
     if answer is UNDEFINED:
         return "undefined"
     if isinstance(answer, Expression):
@@ -82,8 +105,21 @@ def arithmetic_of(data: Any) -> str:
 
 def domains_of(data: Any) -> list[str]:
     """The conditions under which the formulas in the data hold, each once."""
-    formulas = {a.conditions: a for a in answers_in(data) if isinstance(a, Formula)}
-    return list(dict.fromkeys(str(f.domain) for key, f in formulas.items() if key))
+    parts = (a.expr.coefficients if isinstance(a, Expansion) else a for a in answers_in(data))
+    answers = answers_in(list(parts))
+    formulas = {f.conditions: f for f in answers if isinstance(f, Formula)}
+    return list(dict.fromkeys(filter(None, (f.domain_text for f in formulas.values()))))
+
+
+def each(function: Callable[..., Any], first: Any, *others: Any) -> Any:
+    """The function of corresponding items in nested dicts and lists. A missing one is zero."""
+    if isinstance(first, Mapping):
+        keys = dict.fromkeys(key for side in (first, *others) for key in side)
+        zero = Exact(0)
+        return {k: each(function, *(side.get(k, zero) for side in (first, *others))) for k in keys}
+    if isinstance(first, list | np.ndarray):
+        return [each(function, *items) for items in zip(first, *others, strict=True)]
+    return function(first, *others)
 
 
 def whole_text(answer: Any) -> str:
@@ -96,10 +132,14 @@ def whole_text(answer: Any) -> str:
         case "float":
             return repr(float(answer))
         case "infinite":
-            return "inf"
+            return "-inf" if _is_negative(answer) else "inf"
         case "undefined":
             return "undefined"
     return "" if answer is None else str(answer)
+
+
+def _is_negative(infinity: Any) -> bool:
+    return bool(getattr(infinity, "special", infinity) < 0)
 
 
 def is_long_fraction(answer: Any) -> bool:
@@ -109,40 +149,56 @@ def is_long_fraction(answer: Any) -> bool:
 
 
 def is_long_formula(answer: Any) -> bool:
-    return kind_of(answer) == "formula" and len(answer.to_text()) > LONG_FORMULA
+    return kind_of(answer) == "formula" and answer.is_long
 
 
-def rounded(number: Fraction | float) -> str:
-    text = format(Exact.of(number) if isinstance(number, Fraction) else number, f".{SHOWN_DIGITS}g")
-    return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", text)
+def rounded(number: Fraction | Formula | float) -> str:
+    digits = format(
+        Exact.of(number) if isinstance(number, Fraction) else number, f".{SHOWN_DIGITS}g"
+    )
+    return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", digits.lower())
 
 
 def short_text(answer: Any) -> str:
     """For the screen: a long fraction is rounded and marked so, and a long formula summarised."""
     if is_long_fraction(answer):
         return "≈" + rounded(answer)
-    if is_long_formula(answer):
-        return answer.summary()
+    if kind_of(answer) == "formula":
+        return answer.summary() if answer.is_long else str(answer)
     return rounded(answer) if kind_of(answer) == "float" else whole_text(answer)
 
 
-def plain(data: Any) -> Any:
+def _record(answer: Any, kind: str, domains: dict[Any, str]) -> dict[str, Any]:
+    if isinstance(answer, Expansion):
+        series, symbols = answer.expr, answer.symbols
+        terms = {"kind": "series", "value": answer.formula.to_text(), "symbols": symbols}
+        rest = {"small": text(series.small), "order": series.order}
+        return terms | {"domain": " and ".join(domains_of(answer)), "remainder": rest}
+    found: dict[str, Any] = {"kind": kind}
+    if kind == "ball":
+        found |= {"value": f"{answer.midpoint:g}", "radius": f"{answer.radius:g}"}
+    elif kind == "infinite":
+        found |= {"sign": -1} if _is_negative(answer) else {}
+    elif kind != "undefined":
+        found["value"] = whole_text(answer)
+    if isinstance(answer, Formula | Expression):
+        found["symbols"] = list(answer.symbols)
+    if isinstance(answer, Formula):
+        if answer.conditions not in domains:
+            domains[answer.conditions] = answer.domain_text
+        found["domain"] = domains[answer.conditions]
+    return found
+
+
+def plain(data: Any, domains: dict[Any, str] | None = None) -> Any:
     """Nested dicts, lists and arrays as JSON's types, with each answer as an object."""
+    domains = {} if domains is None else domains  # each is worked out once
     if kind := kind_of(data):
-        found: dict[str, Any] = {"kind": kind}
-        if kind == "ball":
-            found |= {"value": f"{data.midpoint:g}", "radius": f"{data.radius:g}"}
-        elif kind not in ("infinite", "undefined"):
-            found["value"] = whole_text(data)
-        if isinstance(data, Formula | Expression):
-            found["symbols"] = list(data.symbols)
-        if isinstance(data, Formula):
-            found["domain"] = str(data.domain)
-        return found
+        return _record(data, kind, domains)
     if isinstance(data, Mapping):
-        return {str(key): plain(item) for key, item in data.items()}
+        return {str(key): plain(item, domains) for key, item in data.items()}
     if isinstance(data, list | np.ndarray) or type(data) is tuple:
-        return [plain(item) for item in data]
+        return [plain(item, domains) for item in data]
     if isinstance(data, np.integer | np.bool_):
         return data.item()
     return data if data is None or isinstance(data, int | str) else str(data)
@@ -166,12 +222,12 @@ def to_latex(answer: Any) -> str:
         case None | "undefined":
             return escape_latex(whole_text(answer))
         case "infinite":
-            return r"$\infty$"
+            return r"$-\infty$" if _is_negative(answer) else r"$\infty$"
         case "formula":
             return f"${answer.to_latex()}$"
-    text = short_text(answer).replace("≈", r"\approx ").replace("+/-", r"\pm")
-    text = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
-    return "$" + re.sub(r"(?<=\d)[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text) + "$"
+    shown = short_text(answer).replace("≈", r"\approx ").replace("+/-", r"\pm")
+    shown = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", shown)
+    return "$" + re.sub(r"(?<=\d)[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", shown) + "$"
 
 
 _LATEX = {
@@ -182,19 +238,17 @@ _LATEX = {
     **{"≈": r"$\approx$", "∞": r"$\infty$", "±": r"$\pm$", "×": r"$\times$", "→": r"$\to$"},
     **{"≤": r"$\le$", "≥": r"$\ge$", "−": "$-$", "†": r"\dag{}", "…": r"\dots{}"},
 }
-_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
 
 
-def escape_latex(text: str) -> str:
+def escape_latex(words: str) -> str:
     """Any text, so that it compiles and stays text."""
 
     def escaped(sign: str) -> str:
-        if sign in _GREEK:
-            name = unicodedata.name(sign).split()[-1].replace("LAMDA", "LAMBDA")
-            return f"$\\{name.title() if sign.isupper() else name.lower()}$"
+        if sign in GREEK:
+            return f"$\\{GREEK[sign]}$"
         return _LATEX.get(sign, sign if " " <= sign <= "~" else f"{{<U+{ord(sign):04X}>}}")
 
-    return "".join(map(escaped, text))
+    return "".join(map(escaped, words))
 
 
 def to_float(answer: Any) -> float:

@@ -75,7 +75,12 @@ class Export:
         if len(self.start) > 1:
             yield f"State {self.initial} draws the start, so generation t is step t + 1"
 
-    def _entry(self, entry: Any, integer: Any, power: str) -> str:
+    def _entry(self, entry: Any, power: str, bounded: bool) -> str:
+        """Where the reader's integers are `bounded`, a long one is written as a decimal."""
+
+        def integer(number: int) -> str:
+            return str(Exact(number)) + ".0" * (bounded and number >= 2**31)
+
         if kind_of(entry) == "exact":
             parts = (entry.numerator, entry.denominator)[: 1 + (entry.denominator > 1)]
             return "/".join(map(integer, parts))
@@ -88,7 +93,7 @@ class Export:
                 for generator, k in zip(entry.generators, powers, strict=True)
                 if k
             ]
-            factors[:0] = [integer(abs(coefficient))] * (abs(coefficient) != 1 or not factors)
+            factors[:0] = [integer(abs(coefficient))] * (coefficient != 1 or not factors)
             return ("-" if coefficient < 0 else "+") + "*".join(factors)
 
         top, bottom = (
@@ -98,11 +103,8 @@ class Export:
         return f"({top})" if bottom == "1" else f"({top})/({bottom})"
 
     def to_prism(self) -> str:
-        def integer(number: int) -> str:
-            return str(Exact(number)) + ".0" * (number >= 2**31)  # PRISM's int has 32 bits
-
         def command(i: int, row: list[tuple[int, Any]]) -> str:
-            moves = (f"{self._entry(p, integer, 'pow({},{})')}:(s'={j})" for j, p in row)
+            moves = (f"{self._entry(p, 'pow({},{})', True)}:(s'={j})" for j, p in row)
             label = self.matrix.states[i] if i < len(self.matrix.states) else "the start"
             return f"  // {label}\n  [] s={i} -> {' + '.join(moves)};"
 
@@ -134,9 +136,7 @@ class Export:
             labels = " init" * (i == initial) + " target" * (i in targets)
             lines.append(f"state {i} [{int(i < len(states))}]{labels}")
             lines += [f"// {states[i] if i < len(states) else 'the start'}", "\taction 0 [0]"]
-            lines += [
-                f"\t\t{j} : {self._entry(p, lambda n: str(Exact(n)), '{}^{}')}" for j, p in row
-            ]
+            lines += [f"\t\t{j} : {self._entry(p, '{}^{}', bool(self.parameters))}" for j, p in row]
         return "\n".join(lines)
 
 

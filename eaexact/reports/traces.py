@@ -1,15 +1,13 @@
 """Quantities by generation as tables and pictures, alone or beside others to compare with."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from eaexact.arithmetic.answers import UNDEFINED, Exact
-from eaexact.arithmetic.formula import Formula
 from eaexact.models.simulation import Estimate
+from eaexact.reports.answers import each, kind_of
 from eaexact.reports.plots import Curve, Panel
 from eaexact.reports.table import Table
 
@@ -19,6 +17,7 @@ MEANINGS = {
     "best": "expected best fitness",
     "proportions": "expected share",
     "pressure": "selection pressure",
+    "selected": "chance of selection",
     "law": "probability",
 }
 FLOAT_DIGITS = 12
@@ -41,7 +40,7 @@ class Traces:
         if name == "law":
             laws = (law for found in self.sides.values() for law in found[name])
             return {state: state for state in sorted(set().union(*laws))}
-        by_type = name in ("proportions", "pressure")
+        by_type = name in ("proportions", "pressure", "selected")
         return dict(enumerate(self.model.type_names())) if by_type else {None: None}
 
     def series(self, side: str, name: str, key: Any) -> list[Any]:
@@ -98,6 +97,7 @@ class Traces:
     def panels(self, answer: str) -> Iterator[Panel]:
         """`answer` names the first side in a legend."""
         styles = {"": "-", "exact": "--", "simulated": "."}
+        marks = {"exact": "dashed", "simulated": "dots"}
         sides = [side for side in self.sides if side in styles]
         for name in self.names:
             curves = []
@@ -108,7 +108,8 @@ class Traces:
                         legend = (side or answer) * (len(sides) > 1)
                     values = self.series(side, name, key)
                     curves.append(Curve(legend, self.generations, values, styles[side], key))
-            yield Panel("generation", MEANINGS[name], curves)
+            keys = [f"{marks[side]}: {side}" for side in sides[1:] if None not in self.parts(name)]
+            yield Panel("generation" + "".join(f" ({key})" for key in keys), MEANINGS[name], curves)
 
 
 def _heading(side: str, name: str) -> str:
@@ -117,29 +118,15 @@ def _heading(side: str, name: str) -> str:
     )
 
 
-def _each(function: Callable[..., Any], first: Any, *others: Any) -> Any:
-    """The function of corresponding numbers, in nested dicts and lists."""
-    if isinstance(first, Mapping):
-        return {key: _each(function, first[key], *(o[key] for o in others)) for key in first}
-    if isinstance(first, list | np.ndarray):
-        return [_each(function, *items) for items in zip(first, *others, strict=True)]
-    return function(first, *others)
-
-
 def beside_exact(found: Found, exact: Found) -> dict[str, Found]:
-    """The sides of an approximation and the truth. Formulas get no error."""
-    try:
-        return {"": found, "exact": exact, "error": _each(_error, found, exact)}
-    except NotImplementedError:
-        return {"": found, "exact": exact}
+    return {"": found, "exact": exact, "error": each(_error, found, exact)}
 
 
 def _error(value: Any, truth: Any) -> Any:
-    if isinstance(value, Formula) or isinstance(truth, Formula):
-        raise NotImplementedError
-    if value is UNDEFINED or truth is UNDEFINED:
+    """Of floats, only the digits that are right in both."""
+    if "undefined" in (kind_of(value), kind_of(truth)):
         return UNDEFINED
-    if isinstance(value, float) and (size := max(abs(value), abs(truth))):
+    if isinstance(value - truth, float) and (size := max(abs(value), abs(truth))):
         return round(value - truth, FLOAT_DIGITS - 1 - math.ceil(math.log10(size))) + 0.0
     return value - truth
 
@@ -154,6 +141,6 @@ def split(estimate: Any) -> tuple[Any, Any]:
 
 def simulated_sides(estimates: Found) -> dict[str, Found]:
     return {
-        "simulated": _each(lambda estimate: split(estimate)[0], estimates),
-        "standard error": _each(lambda estimate: split(estimate)[1], estimates),
+        "simulated": each(lambda estimate: split(estimate)[0], estimates),
+        "standard error": each(lambda estimate: split(estimate)[1], estimates),
     }

@@ -14,14 +14,19 @@ from eaexact.claims.loading import PROOFS, groups
 INDENT = " " * 11
 
 
+def source(result: Result) -> str:
+    """The package of proofs that a claim is from, or nothing if it is a user's."""
+    group = result.id.partition(".")[0]
+    return group if group in groups() else ""
+
+
 def lines(result: Result, width: int, verbose: bool) -> str:
     """One line; and the command that reproduces a counterexample, if that is news."""
     head = f"{result.verdict:<11}{result.id:<{width}} {result.seconds:5.1f} s  {result.scope}"
     if not result.as_expected:
         head += f"  [EXPECTED {result.expected or 'to hold'}]"
     found = [head, *(_details(result) if verbose else ())]
-    shipped = result.command and result.command.split()[2] == result.id
-    if result.command and (verbose or not result.as_expected or not shipped):
+    if result.command and (verbose or not result.as_expected or not source(result)):
         found.append(f"{INDENT}reproduce: {result.command}")
     return "\n".join(found) + "\n" * verbose
 
@@ -67,11 +72,6 @@ def _escaped(text: str) -> str:
 
 def page(results: Sequence[Result]) -> str:
     """A section for each source, which its package's docstring introduces."""
-
-    def source(result: Result) -> str:
-        group = result.id.partition(".")[0]
-        return group if group in groups() else ""
-
     parts = ["# Verdicts"]
     if all(map(source, results)):
         parts.append(str(getdoc(import_module(PROOFS))).partition("\n\n")[2])

@@ -1,0 +1,95 @@
+"""A sweep as a table and as a picture. Each point's answer is a dict of columns."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from eaexact.analysis.sweep import Point, Sweep
+from eaexact.arithmetic.reading import is_infinite, read_value
+from eaexact.errors import InputError
+from eaexact.reports.answers import arithmetic_of, domains_of, to_float
+from eaexact.reports.plots import Curve, Panel
+from eaexact.reports.table import Table
+
+LISTED_FAILURES, MAX_PANELS = 10, 8
+LOG_RANGE = 1000  # values that span more than this factor get a logarithmic axis
+
+
+def _word(value: Any) -> str:
+    return f"[{','.join(map(_word, value))}]" if isinstance(value, list) else str(value)
+
+
+def _rows(point: Point) -> list[dict[str, Any]]:
+    columns = point.answer or {}
+    rows = zip(*columns.values(), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows] or [{}]
+
+
+def report(sweep: Sweep, path: Path | None) -> tuple[Table, dict[str, Any]]:
+    """The table, and the JSON document."""
+    kinds = [None if point.error else arithmetic_of(point.answer) for point in sweep]
+    used = list(dict.fromkeys(filter(None, kinds)))
+    names = list({name: None for point in sweep for name in point.answer or ()})
+    rows, records = [], []
+    for point, kind in zip(sweep, kinds, strict=True):
+        for row in _rows(point):
+            cells = [*map(_word, point.at.values()), *map(row.get, names)]
+            rows.append(cells + [kind or "failed"] * (len(set(kinds)) > 1))
+            outcome = {"error": point.reason} if point.error else {"arithmetic": kind, **row}
+            records.append({"at": point.at, **outcome})
+    domains = domains_of([point.answer for point in sweep])
+    notes = [f"Formulas hold where {domain}." for domain in domains]
+    notes.append(f"Arithmetic: {', '.join(used)}.")
+    notes += [f"Failed {point.trouble}" for point in sweep.failures[:LISTED_FAILURES]]
+    if path:
+        reused = sum(point.reused for point in sweep)
+        notes.append(f"Results are in {path}{f', which had {reused} of them' * bool(reused)}.")
+    columns = [*sweep.parameters, *names, *["arithmetic"] * (len(set(kinds)) > 1)]
+    return Table(columns, rows, notes=notes), {"parameters": sweep.parameters, "rows": records}
+
+
+def _coordinate(value: Any) -> float:
+    return math.nan if is_infinite(value) else float(read_value(value))
+
+
+def numeric_axis(over: Mapping[str, list[Any]]) -> str | None:
+    """The parameter for the horizontal axis: the first with numbers, and several if any has."""
+    for name in sorted(over, key=lambda name: len(over[name]) == 1):
+        try:
+            list(map(_coordinate, over[name]))
+        except InputError:
+            continue
+        return name
+    return None
+
+
+def _dots(sweep: Sweep, axis: str | None) -> Iterator[tuple[str, str, float, Any]]:
+    """The quantity, the curve's label and the coordinates of each answer."""
+    for point in sweep:
+        others = [f"{name}={_word(value)}" for name, value in point.at.items() if name != axis]
+        for row in _rows(point):
+            generation = row.pop("generation", None)
+            for name, answer in row.items():
+                quantity, bracket, _ = name.partition("[")
+                label = ", ".join(others + [name] * bool(bracket))
+                yield quantity, label, _coordinate(point.at[axis]) if axis else generation, answer
+
+
+def panels(sweep: Sweep, axis: str | None) -> list[Panel]:
+    """One for each quantity: against the generation if there are several, else against `axis`."""
+    if any(len(_rows(point)) > 1 for point in sweep):
+        axis = None
+    curves: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for quantity, label, x, answer in _dots(sweep, axis):
+        curves[quantity][label].append((x, to_float(answer)))
+    if len(curves) > MAX_PANELS:
+        raise InputError(f"--plot draws at most {MAX_PANELS} quantities, not {len(curves)}")
+    found = []
+    for quantity, lines in curves.items():
+        heights = [y for dots in lines.values() for _, y in dots if not math.isnan(y)] or [0]
+        drawn = [Curve(label, *zip(*dots, strict=True)) for label, dots in lines.items()]
+        steep = max(heights) > LOG_RANGE * min(heights) > 0 and max(heights) > 1
+        found.append(Panel(axis or "generation", quantity, drawn, log=steep))
+    return found

@@ -95,6 +95,7 @@ class Processes(ThreadPoolExecutor):
         while alive := [thread for thread in self._threads if thread.is_alive()]:
             for worker in list(self._busy):
                 worker.process.kill()
+                worker.process.wait()
             alive[0].join(0.05)
 
     def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:

@@ -52,7 +52,7 @@ class Result:
 @dataclass(eq=False)
 class Claim:
     id: str
-    function: Callable[..., None]
+    function: Callable[..., Any]
     expect: str | None
     over: Family
     deep: Family
@@ -173,7 +173,7 @@ class Claim:
             statement=" ".join(first.split()),
             hypotheses=" ".join(text.partition(":")[2].strip() for text in given),
             remarks=" ".join(text for text in paragraphs if text not in given),
-            domain=(*evidence.domain, *evidence.reach),
+            domain=(*evidence.conditions, *evidence.reach),
             comparisons=evidence.comparisons,
             derived=evidence.shown,
             counterexample=evidence.culprit if refuted else None,

@@ -17,9 +17,11 @@ from typing import Any
 
 from eaexact.arithmetic.answers import UNDEFINED, Ball
 from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.reading import is_infinite, read_value
+from eaexact.arithmetic.values import Expr
 from eaexact.chains.hitting import HittingTime
 from eaexact.claims.evidence import Doubt, Evidence, Refuted, recording, show
-from eaexact.claims.intervals import Interval, require_all, require_monotone, require_throughout
+from eaexact.claims.intervals import Interval, require_all
 from eaexact.claims.points import (
     AT_LEAST,
     AT_MOST,
@@ -27,9 +29,11 @@ from eaexact.claims.points import (
     GREATER,
     LESS,
     Relation,
+    limits,
     require_identity,
 )
-from eaexact.claims.sides import FLOATS, Side, condition_text, pairs, side_of
+from eaexact.claims.reductions import require_monotone, require_throughout
+from eaexact.claims.sides import FLOATS, Side, condition_text, located, pairs, side_of
 from eaexact.errors import InputError, brief
 
 Decide = Callable[[Side, Side], None]
@@ -77,7 +81,7 @@ def decreasing(values: Any, *, on: str | None = None, strictly: bool = True) -> 
 def close(left: Any, right: Any, *, within: Any) -> None:
     """Two numbers, or balls, differ by at most `within`."""
     with recording() as evidence:
-        tolerance = side_of(within).value
+        tolerance = read_value(within)
         if not isinstance(tolerance, Fraction) or tolerance < 0:
             raise InputError(f"within must be a number such as '1e-9', not {brief(within)}")
         _each(evidence, partial(_near, tolerance), left, right)
@@ -98,7 +102,7 @@ def rounds_to(value: Any, printed: Any) -> None:
         try:
             _each(evidence, partial(_near, half), side := side_of(number), decimal)
         except Refuted:
-            raise Refuted(f"{place and f'at {place}, '}{side} does not round to {text}") from None
+            raise Refuted(located(place, f"{side} does not round to {text}")) from None
 
     with recording() as evidence:
         entries = pairs(value, printed, (None, None), False)
@@ -116,33 +120,31 @@ def same(left: Any, right: Any) -> None:
 
 
 def tends_to(expression: Any, limit: Any, **point: Any) -> None:
-    """SymPy's limit as one symbol nears a point from above, or grows: `T=0` or `T="inf"`."""
-    import sympy
-
+    """SymPy's limit as one symbol nears a point, such as `p=0` or `T="inf"`, from each side that
+    lies in the expression's domain."""
     if len(point) != 1:
         raise InputError("tends_to takes one symbol and its point, such as T='inf'")
     ((name, given),) = point.items()
-    end = side_of(given).value
+    end = math.inf if is_infinite(given) else read_value(given)
+    if isinstance(end, Expr):
+        raise InputError(f"{name} must tend to a rational number or to 'inf', not {brief(given)}")
 
     def check(place: str, function: Any, wanted: Any, _: Any) -> None:
-        side = side_of(function)
-        if name not in side.symbols:
-            raise InputError(f"{place or 'the expression'} does not depend on {name}")
-        expr = function if isinstance(function, sympy.Basic) else side.expression()
-        (variable,) = [s for s in expr.free_symbols if s.name == name] or [sympy.Symbol(name)]
-        found = sympy.limit(expr, variable, sympy.sympify(end, strict=True))
-        show(f"{place or expr} as {name} → {given}", found)
-        if found.has(sympy.Limit, sympy.AccumBounds, sympy.nan, sympy.zoo, sympy.sign):
-            raise Doubt(f"SymPy finds no single limit of {brief(expr)}")
-        inner = Evidence()
-        _each(inner, partial(_decide, EQUAL, None), found, wanted, place=place)
-        _note(evidence, "limit", [side])
-        evidence.comparisons += inner.comparisons
+        compared.append(side := side_of(function))
+        for found in limits(side, name, end) if name in side.symbols else [side]:
+            show(f"the limit of {place or side}", found)
+            _each(Evidence(), partial(_decide, EQUAL, None), found, wanted, place=place)
 
+    compared: list[Side] = []
     with recording() as evidence:
         require_all(
             partial(check, *entry) for entry in pairs(expression, limit, (None, None), True)
         )
+        if not any(name in side.symbols for side in compared):
+            raise InputError(f"the expression does not depend on {name}")
+        evidence.comparisons += len(compared)
+        _note_identity(evidence, compared, name)
+        evidence.note("reach", [f"in the limit {name} → {given}"])
 
 
 def dominates(longer: HittingTime, shorter: HittingTime, *, horizon: int) -> None:
@@ -196,29 +198,40 @@ def _each(
 
     def check(place: str, a: Any, b: Any, fields: Any) -> None:
         try:
-            decide(*(sides := (side_of(a, fields[0]), side_of(b, fields[1]))))
+            sides = side_of(a, fields[0]), side_of(b, fields[1])
+            if evidence.verbose and any(side.symbols for side in sides):
+                show("first left side", sides[0])
+                show("first right side", sides[1])
+            decide(*sides)
         except (Refuted, Doubt) as trouble:
-            raise type(trouble)(f"{place and f'at {place}, '}{trouble}") from None
+            raise type(trouble)(located(place, trouble)) from None
         compared.extend(sides)
 
     entries = pairs(left, right, (field, field), sparse, place)
     require_all(partial(check, *entry) for entry in entries)
     evidence.comparisons += len(compared) // 2
     if any(side.symbols for side in compared):
-        _note(evidence, "interval" if interval else "identity", [] if interval else compared)
-        evidence.note("reach", [f"all {interval}"] * bool(interval))
+        if interval:
+            _note_interval(evidence, interval)
+        else:
+            _note_identity(evidence, compared)
     elif compared:
         balls = any(isinstance(side.value, Ball) for side in compared)
         evidence.note("kinds", ["certified" if balls else "exact"])
     if evidence.verbose and compared:
-        index = next((i for i, side in enumerate(compared) if side.symbols), 0) // 2 * 2
-        show("first left side", compared[index])
-        show("first right side", compared[index + 1])
+        show("first left side", compared[0])
+        show("first right side", compared[1])
 
 
-def _note(evidence: Evidence, kind: str, sides: list[Side]) -> None:
-    evidence.note("kinds", [kind])
-    evidence.note("symbols", sorted(frozenset().union(*(side.symbols for side in sides))))
+def _note_interval(evidence: Evidence, interval: Interval) -> None:
+    evidence.note("kinds", ["interval"])
+    evidence.note("reach", [f"for all {interval}"])
+
+
+def _note_identity(evidence: Evidence, sides: list[Side], bound: str = "") -> None:
+    free = frozenset().union(*(side.symbols for side in sides)) - {bound}
+    evidence.note("kinds", ["identity" if free else "limit"])
+    evidence.note("symbols", sorted(free))
     distinct = {side.conditions: None for side in sides}
     evidence.note("domain", map(condition_text, {c: None for group in distinct for c in group}))
     for origin in {origin: None for side in sides for origin in side.origins}:
@@ -240,11 +253,10 @@ def _monotone(relation: Relation, values: Any, on: str | None) -> None:
     with recording() as evidence:
         if not (side := side_of(values)).symbols:
             raise InputError(f"{side} does not depend on {interval.name}")
-        require_monotone(relation, side, interval)
         show("function", side)
+        require_monotone(relation, side, interval)
         evidence.comparisons += 1
-        evidence.note("kinds", ["interval"])
-        evidence.note("reach", [f"all {interval}"])
+        _note_interval(evidence, interval)
 
 
 class _Step(str):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from eaexact.claims.families import describe
@@ -17,6 +19,10 @@ LISTED, LONGEST_SHOWN = 6, 2000
 
 class Refuted(AssertionError):
     """Two sides are, for certain, not as claimed. The message says where and gives both."""
+
+    def __init__(self, message: str, *witnesses: Fraction) -> None:
+        super().__init__(message)
+        self.witnesses = witnesses  # the values of the parameter, on an interval
 
 
 class Doubt(ArithmeticError):
@@ -49,9 +55,9 @@ class Evidence:
         self.shown |= {name: text for name, text in later.shown.items() if name not in self.shown}
         if later.failed or self.doubt is None:
             self.doubt, self.failed = later.doubt, later.failed
-        if self.refutation is None:
+        if self.refutation is None and later.refutation is not None:
             self.refutation, self.culprit = later.refutation, later.culprit
-            self.replayable = later.replayable
+            self.replayable, self.shown = later.replayable, later.shown
 
     @property
     def settled(self) -> bool:
@@ -76,16 +82,29 @@ class Evidence:
         return "; ".join(filter(None, [*self._grounds(), instances, count]))
 
     def _grounds(self) -> Iterator[str]:
-        if general := [kind for kind in GENERAL[:2] if kind in self.kinds]:
+        if "identity" in self.kinds:
             names = sorted(self.symbols)
             free = ", ".join(names) if len(names) <= LISTED else f"{len(names)} free symbols"
-            where = ", ".join(self.domain)
+            where = " and ".join(self.conditions)
             if len(where) > 60:
-                where = f"{len(self.domain)} conditions hold"
-            yield f"{' and '.join(general)} in {free}" + f" where {where}" * bool(where)
+                where = "the formulas hold (-v lists their conditions)"
+            if where in (f"{free} > 0", f"0 < {free} < 1"):
+                free, where = where, ""
+            yield f"identity in {free}" + f" where {where}" * bool(where)
         yield " and ".join(kind for kind in ("exact", "certified") if kind in self.kinds)
         reach = list(self.reach)
         yield ", ".join(reach[:3]) + f" and {len(reach) - 3} more" * (len(reach) > 3)
+
+    @property
+    def conditions(self) -> list[str]:
+        """The domain in a fixed order, with the bounds of plain symbols gathered."""
+        positive = sorted(m[1] for text in self.domain if (m := re.fullmatch(r"(\w+) > 0", text)))
+        unit = [name for name in positive if f"{name} < 1" in self.domain]
+        said = {f"{name} > 0" for name in positive} | {f"{name} < 1" for name in unit}
+        others = [name for name in positive if name not in unit]
+        gathered = [f"0 < {', '.join(unit)} < 1"] * bool(unit)
+        gathered += [f"{', '.join(others)} > 0"] * bool(others)
+        return gathered + sorted(set(self.domain) - said)
 
     def note(self, name: str, texts: Iterable[str]) -> None:
         getattr(self, name).update(dict.fromkeys(texts))

@@ -9,7 +9,7 @@ import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 from random import Random
 from typing import Any
 
@@ -106,6 +106,8 @@ def shrunk(family: Family, fails: Callable[[Instance], bool], examples: int) -> 
 
 def written(value: Any) -> str:
     """A parameter's value in a scope or a command, the same in every process."""
+    if isinstance(value, Fraction):  # 1/1 is read back as a Fraction, which divides exactly
+        return f"{value.numerator}/{value.denominator}"
     if isinstance(value, str):
         return value
     if type(value) in (list, tuple):
@@ -151,7 +153,10 @@ def describe(instances: list[dict[str, str]], drawn: bool) -> str:
 def _span(values: list[str]) -> str | None:
     if all(value.isdecimal() for value in values):
         values = sorted(values, key=int)
-        if len(values) > 2 and int(values[-1]) - int(values[0]) == len(values) - 1:
+        steps = {int(b) - int(a) for a, b in pairwise(values)}
+        if len(values) > 2 and steps == {1}:
             return f"{values[0]}..{values[-1]}"
+        if len(values) > 5 and len(steps) == 1:
+            return f"{values[0]},{values[1]},...,{values[-1]}"
     text = ",".join(values)
     return text if len(text) <= 40 else None

@@ -23,7 +23,7 @@ from eaexact.arithmetic.roots import Root, real_roots, simplest_between
 from eaexact.arithmetic.values import Expr, sign, substitute, symbol, to_fmpq
 from eaexact.claims.evidence import Doubt, Refuted
 from eaexact.claims.points import Relation, allowed
-from eaexact.claims.sides import Side, condition_text, field_of, side_of
+from eaexact.claims.sides import Point, Side, condition_text, field_of, side_of
 from eaexact.errors import InputError, brief
 
 End = Fraction | None  # None is no bound
@@ -59,10 +59,16 @@ class Interval:
                 return cls(name.args[0], low, high, ends)
         raise InputError(f"on={brief(given)} is no interval with rational ends, as '0 < p <= 1' is")
 
+    def __contains__(self, value: Fraction) -> bool:
+        inside = (self.low is None or self.low < value) and (self.high is None or value < self.high)
+        return inside or value in self.ends
+
     def __str__(self) -> str:
         def relation(end: End) -> str:
             return " ≤ " if end in self.ends else " < "
 
+        if self.high is None and self.low is not None:
+            return f"{self.name} {'≥' if self.ends else '>'} {self.low}"
         before = "" if self.low is None else f"{self.low}{relation(self.low)}"
         after = "" if self.high is None else f"{relation(self.high)}{self.high}"
         return before + self.name + after
@@ -137,7 +143,7 @@ def require_all(checks: Iterable[Callable[[], None]]) -> None:
         raise doubts[0]
 
 
-def require_throughout(relation: Relation, left: Side, right: Side, interval: Interval) -> None:
+def throughout(relation: Relation, left: Side, right: Side, interval: Interval) -> None:
     cuts = _Cuts(interval, left, right)
     finite = all(side.finite or side.value in (math.inf, -math.inf) for side in (left, right))
     if not finite:
@@ -169,7 +175,19 @@ def require_throughout(relation: Relation, left: Side, right: Side, interval: In
     )
 
 
-def require_monotone(relation: Relation, side: Side, interval: Interval) -> None:
+def require_ordered(relation: Relation, side: Side, *points: Point) -> None:
+    places = [f"{name} = {value}" for point in points for name, value in point.items()]
+    try:
+        first, second = map(side.at, points)
+        relation.require(first, second)
+    except InputError as trouble:
+        raise Doubt(f"at {' or '.join(places)}, {trouble}") from None
+    except Refuted:
+        message = f"it goes from {first} at {places[0]} to {second} at {places[1]}"
+        raise Refuted(message, *(value for point in points for value in point.values())) from None
+
+
+def monotone(relation: Relation, side: Side, interval: Interval) -> None:
     """Each value is in `relation` to every later one."""
     cuts = _Cuts(interval, side)
     ratio = cuts.ratio(side)
@@ -178,14 +196,7 @@ def require_monotone(relation: Relation, side: Side, interval: Interval) -> None
     rising = -1 in relation.signs
 
     def ordered(a: Fraction, b: Fraction) -> None:
-        try:
-            values = [side.at(cuts.point(value)) for value in (a, b)]
-            relation.require(*values)
-        except InputError as trouble:
-            raise Doubt(f"between {cuts.name} = {a} and {b}, {trouble}") from None
-        except Refuted:
-            steps = (f"{value} at {cuts.name} = {x}" for value, x in zip(values, (a, b)))  # noqa: B905
-            raise Refuted("it goes from " + " to ".join(steps)) from None
+        require_ordered(relation, side, cuts.point(a), cuts.point(b))
 
     def inside(low: End, high: End) -> None:
         first = simplest_between(low, high)
@@ -200,8 +211,8 @@ def require_monotone(relation: Relation, side: Side, interval: Interval) -> None
         if limit is None:  # the formula is monotone up to its pole
             limit = -math.inf if rising == (direction > 0) else math.inf
         try:
-            pair = side.at(cuts.point(value)), Side(limit)
-            Relation((*relation.signs, 0), "").require(*pair[::direction])
+            first, second = (side.at(cuts.point(value)), Side(limit))[::direction]
+            Relation((*relation.signs, 0), "").require(first, second)
         except InputError as trouble:
             raise Doubt(f"at {cuts.name} = {value}, {trouble}") from None
         except Refuted:
@@ -211,12 +222,17 @@ def require_monotone(relation: Relation, side: Side, interval: Interval) -> None
             raise Doubt(f"it jumps at {cuts.name} = {value}") from None
 
     def across(root: Root) -> None:
-        if not cuts.guarded(root):
-            return
-        for _ in range(APPROACHES if bottom.gcd(root.polynomial).degree() > 0 else 1):
-            ordered(root.low, root.high)
+        """A pole usually breaks the order of the points on its two sides."""
+        low, high = root.low, root.high
+        if root.rational:
+            (start, _), (_, stop) = cells[(i := roots.index(root))], cells[i + 1]
+            low, high = simplest_between(start, low), simplest_between(high, stop)
+        for _ in range(APPROACHES if bottom.gcd(root.polynomial).degree() > 0 else 0):
+            ordered(low, high)
             root = root.halved()
-        raise Doubt(f"the formula does not hold at {cuts.named(root)}")
+            low, high = (low + root.low) / 2, (high + root.high) / 2
+        if not root.rational:
+            raise Doubt(f"the formula does not hold at {cuts.named(root)}")
 
     cells = list(cuts.cells(roots))
     special = {*interval.ends, *(r.low for r in roots if r.rational and cuts.guarded(r))}
@@ -225,4 +241,4 @@ def require_monotone(relation: Relation, side: Side, interval: Interval) -> None
         for end, direction in ((low, 1), (high, -1)):
             if end is not None and end in special:
                 checks.append(partial(joins, end, direction, simplest_between(low, high)))
-    require_all([*checks, *(partial(across, root) for root in roots if not root.rational)])
+    require_all([*checks, *(partial(across, root) for root in roots if cuts.guarded(root))])

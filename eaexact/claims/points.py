@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,12 +12,13 @@ from random import Random
 from typing import Any
 
 from eaexact.arithmetic.answers import UNDEFINED
-from eaexact.arithmetic.values import Value, sign, substitute, symbols_of
+from eaexact.arithmetic.values import Value, sign, substitute, symbol, symbols_of
 from eaexact.claims.evidence import Doubt, Refuted
 from eaexact.claims.sides import Point, Side, common_field
-from eaexact.errors import InputError
+from eaexact.errors import InputError, brief
 
 PRECISIONS = (128, 1024, 16384)
+NEAR = Fraction(1, 2**100)
 TRIES, STEPS = 40, 60  # points at which to look for a difference; moves for each symbol
 
 
@@ -40,7 +42,11 @@ class Relation:
             raise Doubt(f"{where}{trouble}") from None
         if not holds:
             alike = str(a) == str(b) and self is EQUAL
-            raise Refuted(f"{where}{a} {self.denial} {b}" + ", in later digits" * alike)
+            message = f"{where}{a} {self.denial} {b}" + ", in later digits" * alike
+            raise Refuted(message, *(point or {}).values())
+
+    def reversed(self) -> Relation:
+        return Relation(tuple(-s for s in self.signs), self.denial)
 
     def _holds(self, left: Side, right: Side) -> bool:
         possible = signs(left, right)
@@ -79,6 +85,9 @@ def signs(left: Side, right: Side) -> set[int]:
 
 def vanishes(side: Side) -> bool:
     """Whether SymPy knows a relation among the generators that makes this side zero."""
+    assert side.field
+    if all(getattr(generator, "op", None) == "symbol" for generator in side.field.generators):
+        return False
     import sympy
 
     numerator = sympy.numer(side.expression()).expand()
@@ -107,6 +116,28 @@ def require_identity(left: Side, right: Side) -> None:
                     return
     if not (gap and vanishes(gap)):
         raise Doubt("the sides differ in form, but at no point that was tried")
+
+
+def limits(side: Side, name: str, end: Any) -> Iterator[Any]:
+    """SymPy's limits of a side, from wherever its domain nears the end."""
+    import sympy
+
+    if not side.finite:
+        raise Doubt(f"the expression is {side}")
+    own = [condition for condition in side.conditions if symbols_of(condition) == {name}]
+    nearby = {"-": 1 / NEAR} if end == math.inf else {"+": end + NEAR, "-": end - NEAR}
+    ways = [way for way, x in nearby.items() if all(_positive(c, {name: x}) for c in own)]
+    if not ways:
+        raise Doubt(f"the formula does not hold near {name} = {end}")
+    kinds = {x: "positive" if symbol(x) in side.conditions else "real" for x in side.symbols}
+    known = {sympy.Symbol(x): sympy.Symbol(x, **{kind: True}) for x, kind in kinds.items()}
+    function, variable = side.expression().xreplace(known), known[sympy.Symbol(name)]
+    for way in ways:
+        found = sympy.limit(function, variable, sympy.sympify(end, strict=True), way)
+        unsettled = found.has(sympy.oo, -sympy.oo) and found.free_symbols
+        if unsettled or found.has(sympy.Limit, sympy.AccumBounds, sympy.nan, sympy.zoo):
+            raise Doubt(f"SymPy finds no single limit of {brief(side)}")
+        yield found
 
 
 def allowed(side: Side, point: Point) -> bool:

@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
+from threading import Event
 from typing import Any
 
 from eaexact import jobs
 from eaexact.budget import progress
-from eaexact.claims.claim import Claim, Options, Result
+from eaexact.claims.claim import Claim, Options, Result, fault
 from eaexact.claims.evidence import Evidence
 from eaexact.claims.families import written
 from eaexact.claims.loading import collect, loading
@@ -43,17 +44,22 @@ def prove(
     chosen = _gathered(claims)
     options = Options(deep, verbose, {name: written(value) for name, value in (at or {}).items()})
     for each in chosen if at else ():
-        each.instances(options)
+        try:
+            each.instances(options)
+        except Exception as error:
+            raise InputError(f"{each.id}: {fault(error, each.path or '')}") from None
     workers = workers or jobs.cores()
-    width, results = -(-workers // max(len(chosen), 1)), []
+    width = -(-workers // max(len(chosen), 1))
+    results: list[Result] = []
     with ExitStack() as stack:
         threads = ThreadPoolExecutor(workers)
         stack.callback(threads.shutdown, wait=False, cancel_futures=True)
         pool = executor or stack.enter_context(jobs.Processes(workers))
         if isinstance(pool, jobs.Processes) and executor is None:
             stack.callback(pool.stop)  # batches beyond a counterexample may still be running
-        search = jobs.carrying(_search)
-        futures = [threads.submit(search, each, options, pool, width, seconds) for each in chosen]
+        stack.callback((stopped := Event()).set)
+        search, settings = jobs.carrying(_search), (options, pool, width, seconds, stopped)
+        futures = [threads.submit(search, each, *settings) for each in chosen]
         for future in futures:
             progress("claims", len(results), len(chosen))
             results.append(future.result())
@@ -77,35 +83,39 @@ def _is_one(item: Any) -> bool:
 
 
 def _search(
-    claim: Claim, options: Options, pool: Executor, width: int, seconds: float | None
+    claim: Claim,
+    options: Options,
+    pool: Executor,
+    width: int,
+    seconds: float | None,
+    stopped: Event,
 ) -> Result:
     """Batches of instances run `width` at a time, and are read in order: so the counterexample is
     the first of the family, and what was confirmed before the budget ran out is kept."""
     budget = seconds or (claim.seconds or DEFAULT_SECONDS) * (DEEP_FACTOR if options.deep else 1)
-    evidence, done, total, size, waited, used = Evidence(), 0, 1, 1, 0.0, 0.0
-    while done < total and not evidence.settled:
+    evidence, done, total, size, left, used = Evidence(), 0, 1, 1, budget, 0.0
+    late = Evidence(doubt=f"it ran past its time budget of {budget:g} s")
+    while done < total and not (evidence.settled or stopped.is_set()):
+        if left <= 0:
+            evidence.add(late)
+            break
         parts = [slice(i, i + size) for i in range(done, min(total, done + width * size), size)]
-        futures = [
-            jobs.submit(pool, _batch, claim, options, part, seconds=max(budget - waited, 1e-3))
-            for part in parts
-        ]
         longest = 0.0
-        for future in futures:
-            if evidence.settled:
-                future.cancel()
-                continue
-            try:
-                found, total, elapsed, processor = future.result()
-            except jobs.Ended as ended:
-                late = isinstance(ended, jobs.Late)
-                evidence.doubt = (
-                    f"it ran past its time budget of {budget:g} s" if late else str(ended)
-                )
-                evidence.failed = not late
-                return claim.result(options, evidence, used + (budget - waited) * late)
-            evidence.add(found)
-            longest, used = max(longest, elapsed), used + processor
-        done, waited = parts[-1].stop, waited + longest
+        try:
+            futures = [jobs.submit(pool, _batch, claim, options, x, seconds=left) for x in parts]
+            for future in futures:
+                if evidence.settled:
+                    future.cancel()
+                    continue
+                try:
+                    found, total, elapsed, processor = future.result()
+                except jobs.Late:
+                    found, elapsed, processor = late, left, left
+                evidence.add(found)
+                longest, used = max(longest, elapsed), used + processor
+        except Exception as error:  # its process died, or it could not be sent there
+            evidence.add(Evidence(doubt=fault(error, ""), failed=True))
+        done, left = parts[-1].stop, left - longest
         size = size * 3 if longest < QUICK else -(-size // 2) if longest > SLOW else size
     return claim.result(options, evidence, used)
 

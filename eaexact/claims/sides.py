@@ -128,7 +128,9 @@ class Side:
             exact = Exact.of(value)
             long = max(abs(value.numerator), value.denominator) >= 10**12
             return f"≈{exact:.12g}" if long else str(exact)
-        return f"≈{value:.12g}" if isinstance(value, Ball) else str(value)
+        if isinstance(value, Ball):
+            return f"≈{value:.12g}" if value.digits > 12 else f"≈{value}"
+        return str(value)
 
 
 def _evaluate(terms: Terms, scalars: list[Any], add: Any = lambda *parts: sum(parts)) -> Any:
@@ -261,6 +263,10 @@ def condition_text(condition: Value) -> str:
     return f"{text(condition)} > 0"
 
 
+def located(place: str, message: object) -> str:
+    return f"in entry {place}, {message}" if place else str(message)
+
+
 def _entries(given: Any, field: Any) -> tuple[Any, Any]:
     """A dict, a list or one number, and the field of its scalars."""
     if isinstance(given, Law):
@@ -290,7 +296,7 @@ def pairs(
     if any(len(keyset) < len(keys) for keyset in keysets):
         if all(isinstance(table, list) for table in tables):
             if sparse:
-                raise Refuted(f"{place and f'at {place}, '}{len(left)} entries ≠ {len(right)}")
+                raise Refuted(located(place, f"{len(left)} entries ≠ {len(right)}"))
             raise InputError(f"one side has {len(left)} entries, and the other {len(right)}")
         if not sparse or any(isinstance(table, list) for table in tables):
             lone = next(key for key in keys if any(key not in keyset for keyset in keysets))

@@ -36,7 +36,7 @@ def _details(result: Result) -> Iterator[str]:
         "statement": result.statement,
         "hypotheses": result.hypotheses,
         "remarks": result.remarks,
-        "holds for": ", ".join(result.domain) * (result.verdict != "refuted"),
+        "range": ", ".join(result.domain) * (result.verdict != "refuted"),
     }
     for name, text in (parts | result.derived).items():
         if text:

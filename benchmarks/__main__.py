@@ -69,7 +69,7 @@ def row(workload, with_storm):
             peers.append(judged(text, ratio >= wanted))
         others += [] if workload.known else [theirs.value]
     if with_storm and workload.chain:
-        cap = max(10, round(1.5 * STORM_RATIO * ours.seconds))
+        cap = max(10, round(1.2 * STORM_RATIO * ours.seconds))
         theirs = storms_best(workload, cap)
         seconds, over = (theirs.seconds, "") if theirs else (cap, "over ")
         ratio = seconds / ours.seconds

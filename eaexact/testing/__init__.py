@@ -1,0 +1,48 @@
+"""An exact reference for testing other people's operators.
+
+Hypothesis strategies are in `eaexact.testing.strategies`, which alone imports Hypothesis.
+"""
+
+from eaexact.testing.assertions import (
+    Report,
+    assert_hitting_time,
+    assert_law,
+    assert_sampled,
+)
+from eaexact.testing.bench import Inexact, law_of, replay
+from eaexact.testing.evidence import samples_needed
+from eaexact.testing.failures import LawError
+from eaexact.testing.identifying import Variant, identify
+from eaexact.testing.outcomes import GradedLaw, Raised
+from eaexact.testing.references import (
+    BiasedUniform,
+    Cuts,
+    FlipExactly,
+    LinearRank,
+    TournamentVariant,
+    Truncation,
+    Universal,
+)
+
+__all__ = [
+    "BiasedUniform",
+    "Cuts",
+    "FlipExactly",
+    "GradedLaw",
+    "Inexact",
+    "LawError",
+    "LinearRank",
+    "Raised",
+    "Report",
+    "TournamentVariant",
+    "Truncation",
+    "Universal",
+    "Variant",
+    "assert_hitting_time",
+    "assert_law",
+    "assert_sampled",
+    "identify",
+    "law_of",
+    "replay",
+    "samples_needed",
+]

@@ -1,0 +1,79 @@
+"""Write JSON test vectors for another implementation: inputs with their exact laws, and answers."""
+
+import json
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from typing import Any
+
+from eaexact.arithmetic.reading import read_value
+from eaexact.arithmetic.values import text
+from eaexact.cli import options
+from eaexact.errors import InputError, LimitError
+from eaexact.models.keys import from_keys
+from eaexact.reports.answers import kind_of, plain, to_float
+from eaexact.reports.files import check_writable
+from eaexact.testing.vectors import FORMAT, PARTS, VERSION, answers_of, cases_of
+
+ALL = (*PARTS, "answers")
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_model(parser)
+    parser.add_argument(
+        "--only", action="append", metavar="PARTS", help=f"some of {', '.join(ALL)}"
+    )
+    options.add_numbers(parser)
+    parser.add_argument("-o", "--output", type=check_writable, metavar="FILE")
+
+
+def run(args: Namespace) -> int:
+    keys, numbers = options.read_keys(args), options.read_numbers(args)
+    model, wanted = from_keys(keys), options.read_names(args.only, ALL, "part")
+    if model.symbols:
+        raise InputError(f"test vectors hold numbers: give {min(model.symbols)} a value")
+    found: dict[str, list[Any]] = {"cases": [], "answers": []}
+    for part in wanted or ALL:
+        try:
+            if part == "answers":
+                found[part] = options.answer(numbers, model, lambda **how: answers_of(model, **how))
+            elif cases := cases_of(model, part):
+                found["cases"] += cases
+            elif wanted:
+                raise InputError(f"this model has no {part}")
+        except LimitError as refusal:
+            if wanted:
+                raise
+            print(f"eaexact: leaving out {part}, since {refusal}", file=sys.stderr)
+    if not any(found.values()):
+        raise LimitError("every part of this model is too large: use a smaller one")
+    head = {"format": FORMAT, "version": VERSION, "model": _typed(keys)}
+    lines = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
+    for key, entries in found.items():
+        rows = ",".join(f"\n    {json.dumps(_numbered(entry))}" for entry in entries)
+        lines.append(f'"{key}": [{rows}\n  ]')
+    options.emit(args, "{\n  " + ",\n  ".join(lines) + "\n}")
+    return 0
+
+
+def _typed(value: Any) -> Any:
+    """Keys as a JSON model file would have them."""
+    if isinstance(value, Mapping):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_typed, value))
+    return value if isinstance(value, str | int) else text(read_value(value))
+
+
+def _numbered(data: Any) -> Any:
+    """Each number as JSON has it everywhere, and as a float for languages without fractions."""
+    if isinstance(data, Mapping):
+        return {key: _numbered(item) for key, item in data.items()}
+    if not kind_of(data):
+        return plain(data)
+    try:
+        nearest = to_float(data)
+    except LimitError:
+        nearest = math.nan
+    return plain(data) | {"float": nearest if math.isfinite(nearest) else None}

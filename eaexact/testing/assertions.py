@@ -1,0 +1,271 @@
+"""Assertions on the law of an operator, of a call, and of the time that whole runs take."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from eaexact.arithmetic.parameters import UserFunction
+from eaexact.arithmetic.reading import read_integer, read_law, read_list
+from eaexact.arithmetic.values import sign
+from eaexact.chains.hitting import HittingTime
+from eaexact.chains.model import Model
+from eaexact.errors import InputError, LimitError, brief
+from eaexact.models.populations import PopulationModel
+from eaexact.operators.crossover import Crossover
+from eaexact.operators.mutation import Mutation, MutationMatrix
+from eaexact.operators.selection import Selection
+from eaexact.testing import evidence
+from eaexact.testing.bench import PATHS, SAMPLES, Bench, Call, Inexact
+from eaexact.testing.comparing import ROUNDING, fault_in, graded, planned
+from eaexact.testing.evidence import FALSE_ALARM
+from eaexact.testing.failures import LawError, explained, heading
+from eaexact.testing.kinds import MAX_OUTCOMES, Kind
+from eaexact.testing.outcomes import GRADES, Grade, GradedLaw, Raised, frozen, shown
+from eaexact.testing.references import SelectionVariant
+from eaexact.testing.selections import Selections
+from eaexact.testing.variations import Crossovers, Generations, MatrixMutations, Mutations, Steps
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a passing assertion established. `grade` is the worst among its `cases`. An error of
+    `detectable` in one probability would have been caught: for certain or, if sampled, 99 times
+    in 100. If it is 0, so would any error. On the `refused` cases the operator raised an
+    exception, as it may where the reference has no law."""
+
+    grade: Grade
+    cases: tuple[Any, ...]
+    paths: int
+    samples: int
+    detectable: float
+    refused: tuple[Any, ...] = ()
+
+    def __str__(self) -> str:
+        amounts = {"case": len(self.cases), "path": self.paths, "sample": self.samples}
+        work = ", ".join(f"{n:,} {unit}{'s' * (n > 1)}" for unit, n in amounts.items() if n)
+        bound = f"; an error of {self.detectable:.2g} would show" * bool(self.detectable)
+        refusals = f"; the operator refused {len(self.refused)}" * bool(self.refused)
+        return f"{self.grade}: {work}{bound}{refusals}"
+
+
+def kind_for(reference: Any, **options: Any) -> Kind:
+    if isinstance(reference, Selection | SelectionVariant):
+        return Selections(reference, **options)
+    if options:
+        raise InputError(f"{min(options)} applies to a selection only")
+    kinds: dict[type, Callable[[Any], Kind]] = {
+        MutationMatrix: MatrixMutations,
+        Mutation: Mutations,
+        Crossover: Crossovers,
+        PopulationModel: Generations,
+        Model: Steps,
+    }
+    for base, kind in kinds.items():
+        if isinstance(reference, base):
+            return kind(reference)
+    raise InputError(
+        "the reference must be a selection, a mutation, a crossover or a model, such as "
+        f"Tournament(2) or OnePoint(), not {brief(reference)}"
+    )
+
+
+def assert_law(
+    operator: Callable[..., Any],
+    reference: Any,
+    inputs: Iterable[Any] | None = None,
+    *,
+    sizes: Iterable[int] | None = None,
+    where: Callable[[Any], Any] | None = None,
+    accept: Grade = "exact",
+    paths: int = PATHS,
+    samples: int = SAMPLES,
+    seed: int = 0,
+    false_alarm: float = FALSE_ALARM,
+    **selection: Any,
+) -> Report:
+    """Raise LawError on the smallest input on which the operator's law is not the reference's.
+
+    A selection is called as `operator(fitness, count)` and gives places in the population; its
+    further options are `count`, `minimise` and `ordered`. The others are `operator(bits)`,
+    `operator(first, second)` and, for a model, `operator(population)`. The default inputs are
+    rich in ties, zeros and negatives; `sizes` sets their lengths and `where` picks among them.
+    """
+    __tracebackhide__ = True
+    if stray := selection.keys() - {"count", "minimise", "ordered"}:
+        raise TypeError(f"assert_law() got an unexpected keyword argument {min(stray)!r}")
+    kind, bench = kind_for(reference, **selection), Bench(accept, paths, samples, seed)
+    evidence.surprise(false_alarm, 1)  # refuses a bad one, even if nothing comes to be sampled
+    _check_signature(operator, kind)
+    chosen = _inputs(kind, inputs, sizes, where)
+    found: list[tuple[Any, GradedLaw]] = []
+    walked: list[int] = []
+    detectable, defaults = 0.0, inputs is sizes is None
+    for case in planned(kind, chosen, walked, thrifty=defaults):
+        if kind.outcomes(case) > MAX_OUTCOMES:
+            law = GradedLaw({}, "sampled", runs=bench.samples)
+            error = _by_margins(bench, kind, operator, case, false_alarm)
+        else:
+            law = graded(bench, kind, operator, case)
+            if fault := fault_in(kind, case, law, false_alarm):
+                raise explained(kind, operator, case, law, fault, any_input=defaults)
+            error = _detectable(kind, case, law, false_alarm)
+        found.append((case, law))
+        walked.append(law.paths)
+        detectable = max(detectable, error)
+    return Report(
+        max((law.grade for _, law in found), key=GRADES.index),
+        tuple(case for case, _ in found),
+        sum(walked),
+        sum(law.runs for _, law in found if law.grade == "sampled"),
+        detectable,
+        tuple(case for case, law in found if any(isinstance(o, Raised) for o in law)),
+    )
+
+
+def _check_signature(operator: Any, kind: Kind) -> None:
+    usage = {"selection": ("fitness", "count"), "crossover": ("first", "second")}
+    names = usage.get(kind.name, ("parent" if kind.name == "mutation" else "population",))
+    try:
+        with suppress(ValueError):  # a compiled function may have no signature
+            inspect.signature(operator).bind(*names)
+    except TypeError:
+        raise InputError(
+            f"a {kind.name} is called as operator({', '.join(names)}): wrap yours to fit"
+        ) from None
+
+
+def _inputs(kind: Kind, inputs: Any, sizes: Any, where: Any) -> list[Any]:
+    if sizes is not None:
+        if inputs is not None or kind.name in ("generation", "step"):
+            raise InputError("sizes does not apply to given inputs, nor to a model")
+        sizes = [read_integer(size, "sizes", 1, 100_000) for size in read_list(sizes, "sizes")]
+    listed = kind.inputs(sizes) if inputs is None else read_list(inputs, "inputs")
+    for given in listed:
+        next(kind.cases(given, []))  # refuses a bad one before any work is done
+    if not (kept := list(filter(where, listed) if where else listed)):
+        raise InputError("there is no input to test on")
+    return sorted(kept, key=kind.size)
+
+
+def _detectable(kind: Kind, case: Any, law: GradedLaw, false_alarm: float) -> float:
+    if (expected := next(kind.laws(case), None)) is None:
+        return 0.0
+    if law.grade == "sampled":
+        return evidence.detectable(expected, law.runs, false_alarm)
+    return float(law.unexplored + ROUNDING * (law.rounded or expected.rounded))
+
+
+def _by_margins(bench: Bench, kind: Kind, operator: Any, case: Any, false_alarm: float) -> float:
+    """Where the outcomes are too many to list, their features are tested one at a time."""
+    __tracebackhide__ = True
+    if bench.accept != "sampled":
+        raise Inexact(
+            f"{kind.describe(case):.120} has too many outcomes for an exact law. "
+            "Use a smaller input, or pass accept='sampled'"
+        )
+    margins = kind.margins(case)
+    share = false_alarm / len(margins)
+
+    class Possible:
+        def __contains__(self, outcome: Any) -> bool:
+            return not isinstance(outcome, Raised) and all(
+                m.feature(outcome) in m.law for m in margins
+            )
+
+    counts = bench.sample(partial(kind.run, operator, case), bench.samples, [Possible()])
+    title = f"{heading(kind, case)} (sampled)"
+    if (last := next(reversed(counts))) not in Possible():
+        raise LawError(f"{title}: {shown(last)} is impossible")
+    for name, feature, law in margins:
+        seen: Counter[Any] = Counter()
+        for outcome, count in counts.items():
+            seen[feature(outcome)] += count
+        if text := evidence.count_fault(seen, law, share, shown):
+            raise LawError(f"{title}: for {name}, {text}")
+    laws = {id(margin.law): margin.law for margin in margins}.values()
+    return max(evidence.detectable(law, bench.samples, share) for law in laws)
+
+
+def assert_sampled(
+    call: Call,
+    law: Mapping[Any, Any],
+    *,
+    samples: int = SAMPLES,
+    seed: int = 0,
+    false_alarm: float = FALSE_ALARM,
+) -> Report:
+    """Raise LawError if seeded runs of `call()` contradict these probabilities of outcomes."""
+    __tracebackhide__ = True
+    if not isinstance(law, Mapping) or getattr(law, "grade", "exact") != "exact":
+        raise InputError(f"the law must map outcomes to exact probabilities, not be {brief(law)}")
+    chances = zip(map(frozen, law), read_law(list(law.values()), "the law"), strict=True)
+    expected = {outcome: float(chance) for outcome, chance in chances if sign(chance) != 0}
+    bench = Bench("sampled", samples=samples, seed=seed)
+    detectable = evidence.detectable(expected, bench.samples, false_alarm)
+    counts = bench.sample(call, bench.samples, [expected])
+    if text := evidence.count_fault(counts, expected, false_alarm, shown):
+        raise LawError(f"with seed {seed}, {text}")
+    return Report("sampled", (), 0, bench.samples, detectable)
+
+
+def assert_hitting_time(
+    run: Callable[[], Any],
+    model: Model | HittingTime,
+    *,
+    runs: int = 2000,
+    horizon: int | None = None,
+    seed: int = 0,
+    false_alarm: float = FALSE_ALARM,
+) -> Report:
+    """Raise LawError if the times that `run()` returns contradict the model's exact law.
+
+    The start is time 0. A run may give up after `horizon`, and then returns None. In place of the
+    model, a `model.hitting_time(...)` sets another target or counts evaluations.
+    """
+    __tracebackhide__ = True
+    time = model.hitting_time() if isinstance(model, Model) else model
+    if not isinstance(time, HittingTime) or time.model.symbols:
+        raise InputError(f"the reference must be a model without symbols, not {brief(model)}")
+    runs = read_integer(runs, "runs", 1)
+    last = math.inf if horizon is None else read_integer(horizon, "horizon")
+    evidence.surprise(false_alarm, 1)
+    counts: Counter[int] = Counter()
+    cleared: set[int] = set()
+    with Bench("sampled", seed=seed).seeded(run):
+        for done in range(1, runs + 1):
+            if (found := run()) is None and horizon is None:
+                raise InputError("a run returned None: give the horizon at which it gives up")
+            if found is not None and (found := read_integer(found, "a run's time")) <= last:
+                counts[found] += 1
+            if done in (1, 10, 100, runs) and (new := sorted(counts.keys() - cleared)):
+                for when, chance in zip(new, distribution(time, "pmf", new), strict=True):
+                    if chance == 0:
+                        raise LawError(
+                            f"with seed {seed}, a run ended at time {when}, which is impossible"
+                        )
+                cleared.update(new)
+    end = max(counts) if horizon is None else int(last)
+    text, detectable = evidence.judge_times(
+        counts, runs, end, partial(distribution, time, "cdf"), false_alarm
+    )
+    if text:
+        raise LawError(f"with seed {seed}, {text}")
+    return Report("sampled", (), 0, runs, detectable)
+
+
+def distribution(time: HittingTime, name: str, times: Any) -> list[Any]:
+    """In floats, which are zero only for what is impossible, or in balls past their range."""
+    first, step = time.clock.first, time.clock.step
+    cost = step.value if isinstance(step, UserFunction) else step
+    try:
+        return getattr(HittingTime(time.model, cost, first, float=True), name)(times)
+    except LimitError:
+        balls = getattr(HittingTime(time.model, cost, first, digits=5), name)(times)
+        return [ball.midpoint for ball in balls]

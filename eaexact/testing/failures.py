@@ -1,0 +1,96 @@
+"""A failure, told so that its cause can be seen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from functools import partial
+from typing import Any
+
+from eaexact.chains.model import Model
+from eaexact.errors import InputError
+from eaexact.testing.bench import Call, replay
+from eaexact.testing.comparing import Fault, table
+from eaexact.testing.identifying import KINDS, follows, identify
+from eaexact.testing.kinds import Kind
+from eaexact.testing.outcomes import GradedLaw, Raised, shown
+from eaexact.testing.selections import Selections
+
+
+class LawError(AssertionError):
+    """`case` is the input, `law` the operator's law on it, and `expected` the reference's.
+    `replay()` runs the operator on `draws`, which lead to an outcome that it gives too often."""
+
+    case: Any = None
+    law: GradedLaw | None = None
+    expected: GradedLaw | None = None
+    draws: list[int | float] | None = None
+    call: Call
+
+    def replay(self) -> Any:
+        if self.draws is None:
+            raise InputError("a sampled failure has no draws: the same seed gives it again")
+        return replay(self.call, self.draws)
+
+
+def source_of(reference: Any) -> str:
+    """A reference as it would be typed."""
+    if isinstance(reference, Model) or not is_dataclass(reference):
+        return f"the {type(reference).__name__} model"
+
+    def typed(value: Any) -> str:
+        if isinstance(value, tuple):
+            return f"[{', '.join(map(typed, value))}]"
+        return str(value) if isinstance(value, int) or str(value).isdigit() else f'"{value}"'
+
+    given = [
+        (f.name, v) for f in fields(reference) if (v := getattr(reference, f.name)) != f.default
+    ]
+    return f"{type(reference).__name__}({', '.join(f'{k}={typed(v)}' for k, v in given)})"
+
+
+def heading(kind: Kind, case: Any) -> str:
+    return f"the operator does not follow {source_of(kind.reference)} on {kind.describe(case):.200}"
+
+
+def _convention(kind: Kind, operator: Callable[..., Any], case: Any, law: GradedLaw) -> list[str]:
+    """The known variant that the operator follows, if that accounts for this case too."""
+    with suppress(InputError):
+        if variant := identify(operator, kind.name, accept=law.grade, paths=5000):
+            other = type(kind)(variant.reference)
+            if isinstance(kind, Selections):
+                other = Selections(
+                    variant.reference, minimise=variant.minimise, ordered=kind.ordered
+                )
+            if follows(other, case, law):
+                typed = source_of(variant.reference) + ", minimise=True" * variant.minimise
+                return [f"It follows: {variant}.", f"If that is meant, compare it with {typed}."]
+    return []
+
+
+def explained(
+    kind: Kind,
+    operator: Callable[..., Any],
+    case: Any,
+    law: GradedLaw,
+    fault: Fault,
+    any_input: bool,
+) -> LawError:
+    """With `any_input`, the operator may be tried on other inputs to see what it does follow."""
+    bounds = f", with {float(law.unexplored):.2g} unexplored" * bool(law.unexplored)
+    lines = [f"{heading(kind, case)} ({law.grade}{bounds}): {fault.text}"]
+    lines += table(law, fault.expected)
+    if (draws := law.draws.get(fault.outcome)) is not None:
+        lines += [f"The draws {draws} give {shown(fault.outcome)}."] * bool(draws)
+        if any_input and fault.expected and type(kind) in (type(k) for k, _ in KINDS.values()):
+            lines += _convention(kind, operator, case, law)
+    error = LawError("\n".join(lines))
+    error.case, error.law, error.expected, error.draws = case, law, fault.expected, draws
+    error.call = partial(kind.run, operator, case)
+    if isinstance(fault.outcome, Raised) and draws is not None:
+        try:
+            error.replay()
+        except Exception as cause:  # the operator's own, for its traceback
+            error.__cause__ = cause
+    return error

@@ -1,0 +1,248 @@
+"""Operators that libraries offer and the models do not: references to compare them with."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from fractions import Fraction
+from functools import reduce
+from itertools import accumulate, chain, combinations, pairwise, permutations
+from operator import xor
+from typing import Any
+
+from eaexact.arithmetic.protocol import Arithmetic
+from eaexact.arithmetic.reading import read_integer, read_probability
+from eaexact.errors import unknown
+from eaexact.laws.law import Law, coin
+from eaexact.laws.paths import walk
+from eaexact.laws.rng import Rng
+from eaexact.operators.crossover import Crossover
+from eaexact.operators.mutation import Mutation
+from eaexact.operators.problems import Fitness
+from eaexact.operators.selection import Rank, Selection, Tournament
+from eaexact.operators.types import Types
+
+Values = Sequence[Fraction]
+TIES = ("random", "first", "last")
+ENTRANTS = ("with replacement", "without replacement", "permutations")
+WHEELS = ("any", "population", "sorted")
+
+
+def _check(what: str, word: str, known: Sequence[str]) -> None:
+    if word not in known:
+        raise unknown(what, word, known)
+
+
+def _untied(fitness: Values, ties: str) -> Values:
+    """Fitness in the same order, in which the first or the last of equals is the fittest."""
+    if ties == "random":
+        return fitness
+    order = sorted(range(len(fitness)), key=lambda i: (fitness[i], i if ties == "last" else -i))
+    ranks = {member: Fraction(rank) for rank, member in enumerate(order)}
+    return [ranks[member] for member in range(len(fitness))]
+
+
+def one_pick(ar: Arithmetic, selection: Selection, fitness: Values) -> Law:
+    """The place in the population of one selected member."""
+    selection.check(fitness, len(fitness))
+    members = tuple((place, 1) for place in range(len(fitness)))
+    return selection.law(ar, Types(Fitness(tuple(fitness)), False), members)
+
+
+def independent(pick: Law, count: int) -> Law:
+    picks = pick.map(lambda place: (place,))
+    return reduce(lambda law, _: law.combine(picks, tuple.__add__), range(1, count), picks)
+
+
+class SelectionVariant(ABC):
+    independent = True  # whether the picks are
+    ordered = True  # whether their order is part of the law
+
+    @abstractmethod
+    def law(self, ar: Arithmetic, fitness: Values, count: int) -> Law:
+        """The places of `count` selected members."""
+
+
+@dataclass(frozen=True)
+class TournamentVariant(SelectionVariant):
+    """The `entrants` are drawn "with replacement", or "without replacement" (all, if there are too
+    few), or are dealt to one tournament after another from "permutations" of the population.
+    Among equals a "random" one wins, or the "first" or "last" in the population."""
+
+    size: int = 2
+    entrants: str = "with replacement"
+    ties: str = "random"
+
+    def __post_init__(self) -> None:
+        vars(self)["size"] = read_integer(self.size, "tournament_size", 1, 10_000)
+        _check("entrants", self.entrants, ENTRANTS)
+        _check("ties", self.ties, TIES)
+
+    @property
+    def independent(self) -> bool:  # type: ignore[override]
+        return self.entrants != "permutations"
+
+    def law(self, ar: Arithmetic, fitness: Values, count: int) -> Law:
+        fitness, members = _untied(fitness, self.ties), len(fitness)
+        if self.entrants == "permutations":
+            return walk(ar, lambda rng: self._dealt(fitness, count, rng))
+        selection: Selection = Tournament(self.size)
+        if self.entrants == "without replacement":
+            others = min(self.size, members) - 1
+            selection = Rank(tuple(math.comb(worse, others) for worse in range(members)))
+        return independent(one_pick(ar, selection, fitness), count)
+
+    def _dealt(self, fitness: Values, count: int, rng: Rng) -> tuple[int, ...]:
+        places, needed = range(len(fitness)), count * self.size
+        deck: list[int] = []
+        while len(deck) < needed:
+            deck += rng.sample(places, min(len(places), needed - len(deck)))
+        hands = [deck[start : start + self.size] for start in range(0, needed, self.size)]
+        bests = [max(fitness[place] for place in hand) for hand in hands]
+        return tuple(
+            rng.choice([place for place in hand if fitness[place] == best])
+            for hand, best in zip(hands, bests, strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class LinearRank(SelectionVariant):
+    """In proportion to rank, from 1 for the worst, in a population of any size."""
+
+    ties: str = "random"
+
+    def __post_init__(self) -> None:
+        _check("ties", self.ties, TIES)
+
+    def law(self, ar: Arithmetic, fitness: Values, count: int) -> Law:
+        ranks = Rank(tuple(range(1, len(fitness) + 1)))
+        return independent(one_pick(ar, ranks, _untied(fitness, self.ties)), count)
+
+
+@dataclass(frozen=True)
+class Truncation(SelectionVariant):
+    """The fittest members, each once, with no chance involved."""
+
+    ties: str = "first"
+    independent = ordered = False
+
+    def __post_init__(self) -> None:
+        _check("ties", self.ties, TIES[1:])
+
+    def law(self, ar: Arithmetic, fitness: Values, count: int) -> Law:
+        best = sorted(range(len(fitness)), key=_untied(fitness, self.ties).__getitem__)[::-1]
+        return Law.certain(ar, tuple(best[i % len(best)] for i in range(count)))
+
+
+@dataclass(frozen=True)
+class Universal(SelectionVariant):
+    """Stochastic universal sampling: one spin of a roulette wheel with evenly spaced pointers.
+
+    The joint law depends on the order round the `wheel`: that of the "population", or "sorted" by
+    fitness, or "any" (every order of up to five members, and those two beyond that).
+    """
+
+    wheel: str = "any"
+    independent = ordered = False
+
+    def __post_init__(self) -> None:
+        _check("wheel", self.wheel, WHEELS)
+
+    def law(self, ar: Arithmetic, fitness: Values, count: int) -> Law:
+        return self.spin(ar, fitness, count, next(self.orders(fitness)))
+
+    def orders(self, fitness: Values) -> Iterator[Sequence[int]]:
+        places = range(len(fitness))
+        by_fitness = [sorted(places, key=_untied(fitness, t).__getitem__) for t in TIES[1:]]
+        orders: list[Any] = [[places] * (self.wheel != "sorted")]
+        orders += [by_fitness] * (self.wheel != "population")
+        if len(places) <= 5 and self.wheel != "population":
+            rising = sorted(fitness)
+            every = permutations(places)
+            orders.append(
+                o for o in every if self.wheel == "any" or [fitness[i] for i in o] == rising
+            )
+        return chain(*orders)
+
+    @staticmethod
+    def spin(ar: Arithmetic, fitness: Values, count: int, order: Sequence[int]) -> Law:
+        spacing = sum(fitness, Fraction(0)) / count
+        ends = [end / spacing for end in accumulate(fitness[place] for place in order)]
+        starts = sorted({Fraction(0), Fraction(1), *(end % 1 for end in ends)})
+        return Law.of(
+            ar,
+            (
+                (tuple(order[bisect(ends, low + i)] for i in range(count)), high - low)
+                for low, high in pairwise(starts)
+            ),
+        )
+
+
+@dataclass(frozen=True)
+class FlipExactly(Mutation):
+    """So many distinct bits, chosen uniformly, flip."""
+
+    count: int
+
+    def __post_init__(self) -> None:
+        vars(self)["count"] = read_integer(self.count, "count")
+
+    @property
+    def least_bits(self) -> int:
+        return self.count
+
+    def law(self, ar: Arithmetic, types: Types, kind: int) -> Law:
+        bits, member = types.problem.bits, types.example(kind)
+        masks = map(sum, combinations([1 << place for place in range(bits)], self.count))
+        return Law.uniform(ar, [member ^ mask for mask in masks]).map(types.of)
+
+    def width(self, types: Types) -> int:
+        return math.comb(types.problem.bits, self.count)
+
+
+@dataclass(frozen=True)
+class Cuts(Crossover):
+    """The parents swap every other stretch between `points` distinct cuts, which may also fall
+    at the `start` or the `end` of the string."""
+
+    _: KW_ONLY
+    points: int = 1
+    start: bool = False
+    end: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self)["points"] = read_integer(self.points, "points", 1)
+
+    @property
+    def least_bits(self) -> int:  # type: ignore[override]
+        return max(1, self.points + 1 - self.start - self.end)
+
+    def masks(self, bits: int, differing: int) -> Sequence[int]:
+        tails = [(1 << length) - 1 for length in range(1 - self.end, bits + self.start)]
+        return [reduce(xor, chosen) for chosen in combinations(tails, self.points)]
+
+
+@dataclass(frozen=True)
+class BiasedUniform(Crossover):
+    """Each bit is swapped with probability `swap`."""
+
+    _: KW_ONLY
+    swap: Any
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self)["swap"] = read_probability(self.swap, "swap")
+
+    def masks(self, bits: int, differing: int) -> Sequence[int]:
+        raise TypeError("the masks of a biased crossover are not equally likely")
+
+    def pair(self, ar: Arithmetic, bits: int, first: int, second: int) -> Law:
+        masks = none = Law.certain(ar, 0)
+        for bit in (1 << place for place in range(bits) if (first ^ second) >> place & 1):
+            masks = masks.combine(coin(ar, self.swap).map(bit.__mul__), xor)
+        swaps = coin(ar, self.rate).then(lambda on: masks if on else none)
+        return swaps.map(lambda mask: (first ^ mask, second ^ mask))

@@ -1,0 +1,117 @@
+"""Hypothesis strategies for small inputs, rich in ties, zeros and odd sizes.
+
+Each shrinks towards the smallest and plainest: few members, zeros, no crossover.
+"""
+
+from fractions import Fraction
+from typing import Any
+
+from hypothesis import strategies as st
+from hypothesis.strategies import DrawFn, SearchStrategy
+
+from eaexact.arithmetic.reading import read_integer
+from eaexact.models.ga import GeneticAlgorithm
+from eaexact.models.survivors import Comma, Plus, SteadyState
+from eaexact.operators import problems as named
+from eaexact.operators.crossover import Crossover, OnePoint, TwoPoint, UniformCrossover
+from eaexact.operators.mutation import BitFlip, Mutation, NoMutation, OneBit
+from eaexact.operators.selection import Proportional, Rank, Selection, Tournament, Uniform
+
+__all__ = [
+    "bit_strings",
+    "couples",
+    "crossovers",
+    "fitness_vectors",
+    "models",
+    "mutations",
+    "populations",
+    "problems",
+    "rates",
+    "selections",
+]
+
+
+def fitness_vectors(
+    min_size: int = 2, max_size: int = 5, *, lowest: int = 0
+) -> SearchStrategy[list[int]]:
+    """Whole numbers from `lowest` up, mostly close together, and now and then far apart."""
+    near = st.integers(lowest, max(lowest, 0) + 2)
+    far = near | st.integers(lowest, max(lowest, 0) + 1000)
+    return st.one_of(
+        st.lists(values, min_size=min_size, max_size=max_size) for values in (near, far)
+    )
+
+
+def bit_strings(min_bits: int = 1, max_bits: int = 5) -> SearchStrategy[list[int]]:
+    return st.lists(st.integers(0, 1), min_size=min_bits, max_size=max_bits)
+
+
+@st.composite
+def couples(draw: DrawFn, min_bits: int = 2, max_bits: int = 5) -> tuple[list[int], list[int]]:
+    """Two parents of one length."""
+    columns = st.sampled_from([(0, 1), (1, 0), (0, 0), (1, 1)])
+    first, second = zip(*draw(st.lists(columns, min_size=min_bits, max_size=max_bits)), strict=True)
+    return list(first), list(second)
+
+
+def populations(model: Any) -> SearchStrategy[list[Any]]:
+    """Of this model: lists of bits or, in a model without bits, types. Many hold copies."""
+    bits = getattr(getattr(model, "problem", None), "bits", None)
+    members = bit_strings(bits, bits) if bits else st.integers(0, model.type_count - 1)
+    pools = st.lists(members, min_size=1, max_size=2 * model.size).map(st.sampled_from)
+    drawn = pools.flatmap(lambda pool: st.lists(pool, min_size=model.size, max_size=model.size))
+    return drawn.map(lambda population: [list(m) if bits else m for m in population])
+
+
+def rates() -> SearchStrategy[Fraction]:
+    """Probabilities, the ends 0 and 1 among them."""
+    return st.sampled_from(list(map(Fraction, ("1/2", "0", "1", "1/3", "3/4", "1/10", "1/1000"))))
+
+
+def selections(size: int) -> SearchStrategy[Selection]:
+    """For a population of this size."""
+    size = read_integer(size, "size", 1)
+    weights = st.lists(st.integers(0, 3), min_size=size - 1, max_size=size - 1)
+    ranks = st.builds(lambda lower, top: Rank((*lower, top)), weights, st.integers(1, 3))
+    return st.sampled_from([Uniform(), Proportional()]) | st.integers(1, 3).map(Tournament) | ranks
+
+
+def mutations() -> SearchStrategy[Mutation]:
+    return st.sampled_from([BitFlip(), OneBit(), NoMutation()]) | rates().map(BitFlip)
+
+
+def crossovers(bits: int = 3) -> SearchStrategy[Crossover]:
+    """Those that work on so many bits."""
+    kinds: list[Any] = [UniformCrossover, OnePoint, TwoPoint][: read_integer(bits, "bits", 1)]
+    return st.builds(lambda kind, rate: kind(rate), st.sampled_from(kinds), st.just(1) | rates())
+
+
+def problems(bits: int) -> SearchStrategy[named.Problem]:
+    """The named problems, and tables of fitness."""
+    kinds: list[Any] = [named.OneMax, named.LeadingOnes, named.Needle, named.Trap, named.BinVal]
+    return (
+        st.sampled_from([kind(bits) for kind in kinds])
+        | st.builds(named.Jump, st.just(bits), st.integers(1, bits))
+        | st.builds(named.Fitness, fitness_vectors(2**bits, 2**bits).map(tuple), st.just(bits))
+    )
+
+
+@st.composite
+def models(
+    draw: DrawFn,
+    max_size: int = 3,
+    max_bits: int = 2,
+    kinds: tuple[type, ...] = (GeneticAlgorithm, Plus, Comma, SteadyState),
+) -> Any:
+    """Whole algorithms on bit strings, small enough by default to be solved at once."""
+    kind = draw(st.sampled_from(kinds))
+    size, bits = draw(st.integers(1, max_size)), draw(st.integers(1, max_bits))
+    settings: dict[str, Any] = {"selection": draw(selections(size)), "mutation": draw(mutations())}
+    brood = size if kind is GeneticAlgorithm else 1
+    if kind in (Plus, Comma):
+        brood = settings["offspring"] = draw(st.integers(size if kind is Comma else 1, max_size))
+    if kind is SteadyState:
+        settings["replace"] = draw(st.sampled_from(["random", "worst"]))
+    if crossover := draw(st.none() | crossovers(bits)):
+        settings |= {"crossover": crossover, "children": draw(st.integers(1, 2 - brood % 2))}
+    return kind(draw(problems(bits)), size=size, **settings)

@@ -1,0 +1,294 @@
+"""Testing a mutation, a crossover, or a whole generation of a model."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import combinations_with_replacement, islice
+from math import comb
+from typing import Any
+
+from eaexact.arithmetic.protocol import Arithmetic
+from eaexact.arithmetic.reading import read_integer, read_list
+from eaexact.errors import InputError, brief
+from eaexact.laws.law import Law, binomial, coin
+from eaexact.laws.multisets import members_of
+from eaexact.models.evolutionary import EvolutionaryAlgorithm
+from eaexact.operators.crossover import UniformCrossover
+from eaexact.operators.mutation import BitFlip
+from eaexact.operators.problems import Fitness, OneMax
+from eaexact.operators.types import Types
+from eaexact.testing.kinds import Kind, Margin, bit_list, bit_string, numbers, read_bits, unwrapped
+from eaexact.testing.outcomes import GradedLaw, Unusable, frozen
+from eaexact.testing.references import BiasedUniform
+
+POPULATIONS = 20  # tried by default
+
+
+def _lengths(reference: Any, sizes: Sequence[int] | None) -> Sequence[int]:
+    least = getattr(reference, "least_bits", 1)
+    return sizes or range(max(2, least), max(5, least + 1) + 1)
+
+
+def _require_bits(reference: Any, bits: str) -> None:
+    if len(bits) < (least := getattr(reference, "least_bits", 1)):
+        raise InputError(f"this reference needs at least {least} bits, and {bits} has {len(bits)}")
+
+
+def _patterned(pattern: str, length: int) -> str:
+    return (pattern * length)[:length]
+
+
+def _changes(
+    parent: str, places: Sequence[int], chance: Any, rate: Any, child: Any
+) -> list[Margin]:
+    """With probability `rate`, each of these places of `child(outcome)` differs from the parent
+    independently with probability `chance`. No other place ever does."""
+
+    def changed(outcome: Any) -> list[int] | None:
+        bits = child(outcome)
+        if len(bits) != len(parent) or bits.strip("01"):
+            return None
+        return [i for i, (old, new) in enumerate(zip(parent, bits, strict=True)) if old != new]
+
+    def among(chosen: set[int], whole: bool, outcome: Any) -> int | None:
+        if not whole:
+            bits = child(outcome)
+            return sum(bits[i : i + 1] != parent[i] for i in chosen)
+        found = changed(outcome)
+        return len(found) if found is not None and chosen.issuperset(found) else None
+
+    def law(count: int) -> GradedLaw:
+        return numbers(lambda ar: coin(ar, rate).then(lambda on: binomial(ar, count * on, chance)))
+
+    one = law(1)
+    return [
+        Margin("the number of bits changed", partial(among, set(places), True), law(len(places)))
+    ] + [Margin(f"changes in bit {i}", partial(among, {i}, False), one) for i in places]
+
+
+class Mutations(Kind):
+    """`operator(bits)` gives the mutant's bits."""
+
+    name = "mutation"
+
+    def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
+        lengths = _lengths(self.reference, sizes)
+        return list(dict.fromkeys(_patterned(p, n) for n in lengths for p in ("0", "1", "011")))
+
+    def cases(self, given: Any, paths: list[int]) -> Iterator[str]:
+        _require_bits(self.reference, parent := read_bits(given))
+        yield parent
+
+    def describe(self, case: str) -> str:
+        return f"the parent {case}"
+
+    def run(self, operator: Callable[..., Any], case: str) -> Hashable:
+        return bit_string(unwrapped(frozen(operator(bit_list(case)))))
+
+    def laws(self, case: str) -> Iterator[GradedLaw]:
+        types = Types(OneMax(len(case)), False)
+        yield numbers(lambda ar: self.reference.law(ar, types, int(case, 2)).map(types.name))
+
+    def outcomes(self, case: str) -> float:
+        return self.reference.width(Types(OneMax(len(case)), False))
+
+    def margins(self, case: str) -> list[Margin]:
+        if not isinstance(self.reference, BitFlip):
+            return super().margins(case)
+        return _changes(
+            case, range(len(case)), self.reference.rate_for(len(case)), Fraction(1), str
+        )
+
+
+class MatrixMutations(Kind):
+    """`operator(type)` gives the mutant's type."""
+
+    name = "mutation"
+
+    def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
+        return list(range(len(self.reference.rows)))
+
+    def cases(self, given: Any, paths: list[int]) -> Iterator[int]:
+        yield read_integer(given, "a parent's type", 0, len(self.reference.rows) - 1)
+
+    def size(self, given: Any) -> int:
+        return 1
+
+    def describe(self, case: int) -> str:
+        return f"the parent {case}"
+
+    def run(self, operator: Callable[..., Any], case: int) -> Hashable:
+        return operator(case)
+
+    def laws(self, case: int) -> Iterator[GradedLaw]:
+        types = Types(Fitness((0,) * len(self.reference.rows)), False)
+        yield numbers(lambda ar: self.reference.law(ar, types, case))
+
+
+class Crossovers(Kind):
+    """`operator(first, second)` gives both children, in either order, or one of them."""
+
+    name = "crossover"
+
+    def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
+        couples = (("0", "1"), ("10", "01"), ("0011", "0110"))
+        lengths = _lengths(self.reference, sizes)
+        return [(_patterned(a, n), _patterned(b, n)) for n in lengths for a, b in couples]
+
+    def cases(self, given: Any, paths: list[int]) -> Iterator[tuple[str, ...]]:
+        parents = tuple(map(read_bits, read_list(given, "an input of a crossover")))
+        if len(parents) != 2 or len(parents[0]) != len(parents[1]):
+            raise InputError(f"a crossover takes two parents of one length, not {brief(given)}")
+        _require_bits(self.reference, parents[0])
+        yield parents
+
+    def size(self, given: Any) -> int:
+        return len(next(self.cases(given, []))[0])
+
+    def describe(self, case: tuple[str, str]) -> str:
+        return f"the parents {case[0]} and {case[1]}"
+
+    def run(self, operator: Callable[..., Any], case: tuple[str, str]) -> Hashable:
+        result = unwrapped(frozen(operator(*map(bit_list, case))))
+        several = isinstance(result, tuple) and result and isinstance(result[0], tuple | str)
+        return tuple(map(bit_string, result if several else [result]))
+
+    def pairs(self, ar: Arithmetic, case: tuple[str, str]) -> Law:
+        types = Types(OneMax(len(case[0])), False)
+        children = self.reference.pair(ar, len(case[0]), *(int(parent, 2) for parent in case))
+        return children.map(lambda pair: tuple(map(types.name, pair)))
+
+    def laws(self, case: tuple[str, str]) -> Iterator[GradedLaw]:
+        def kept(count: int, steps: tuple[int, ...], ar: Arithmetic) -> Law:
+            ways = Law.uniform(ar, steps)
+            return self.pairs(ar, case).combine(ways, lambda pair, step: pair[::step][:count])
+
+        for count in (2, 1):
+            for steps in ((1,), (-1,), (1, -1)):
+                yield numbers(partial(kept, count, steps))
+
+    def outcomes(self, case: tuple[str, str]) -> float:
+        if isinstance(self.reference, UniformCrossover | BiasedUniform):
+            return 2 ** sum(map(str.__ne__, *case))
+        return comb(
+            len(case[0]),
+            getattr(self.reference, "points", 2 if self.reference.least_bits > 2 else 1),
+        )
+
+    def margins(self, case: tuple[str, str]) -> list[Margin]:
+        if not isinstance(self.reference, UniformCrossover | BiasedUniform):
+            return super().margins(case)
+        swap = getattr(self.reference, "swap", Fraction(1, 2))
+        differing = [i for i, (a, b) in enumerate(zip(*case, strict=True)) if a != b]
+        genes = list(map(sorted, zip(*case, strict=True)))
+
+        def conserves(children: tuple[str, ...]) -> bool:
+            return len(children) == 1 or list(map(sorted, zip(*children, strict=False))) == genes
+
+        both = Margin(
+            "the children sharing out the bits", conserves, GradedLaw({True: Fraction(1)}, "exact")
+        )
+        return [
+            both,
+            *_changes(case[0], differing, swap, self.reference.rate, lambda pair: pair[0]),
+        ]
+
+
+class Generations(Kind):
+    """`operator(population)` gives the next population, whose order does not count. A member is
+    a list of bits or, in a model without bits, its type."""
+
+    name = "generation"
+
+    def __init__(self, model: Any) -> None:
+        self.bits = model.problem.bits if isinstance(model, EvolutionaryAlgorithm) else None
+        if self.bits and self.bits <= 4 and model.types.counts_ones:
+            with suppress(InputError):  # as when its mutation is a matrix on numbers of ones
+                model = replace(model, count_ones=False)
+        super().__init__(model)
+        self.members = 1 << self.bits if self.bits else model.type_count
+
+    def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
+        size, source = self.reference.size, random.Random(0)
+        if max(self.members, size) <= POPULATIONS >= comb(self.members + size - 1, size):
+            found = list(combinations_with_replacement(range(self.members), size))
+            found = [members[:: (-1) ** i] for i, members in enumerate(found)]
+        else:
+            drawn = (tuple(source.randrange(self.members) for _ in range(size)) for _ in range(99))
+            plain = [(0,) * size, (0,) * (size - 1) + (self.members - 1,)]
+            found = sorted(islice(dict.fromkeys([*plain, *drawn]), POPULATIONS), key=sorted)
+        return [[self.shown(member) for member in members] for members in found]
+
+    def shown(self, member: int) -> Any:
+        return format(member, f"0{self.bits}b") if self.bits else member
+
+    def _read(self, member: Any) -> int | None:
+        if not self.bits:
+            return member if type(member) is int and 0 <= member < self.members else None
+        bits = bit_string(member)
+        return int(bits, 2) if len(bits) == self.bits and not bits.strip("01") else None
+
+    def cases(self, given: Any, paths: list[int]) -> Iterator[tuple[Any, ...]]:
+        members = tuple(self._read(frozen(member)) for member in read_list(given, "a population"))
+        if None in members or len(members) != self.reference.size:
+            raise InputError(f"{brief(given)} is not a population of this model")
+        yield members
+
+    def describe(self, case: tuple[int, ...]) -> str:
+        return "the population " + " ".join(str(self.shown(member)) for member in case)
+
+    def _named(self, kind: int) -> Any:
+        types = getattr(self.reference, "types", None)
+        return types.name(kind) if types and self.bits and not types.counts_ones else kind
+
+    def run(self, operator: Callable[..., Any], case: tuple[int, ...]) -> Hashable:
+        result = frozen(operator([bit_list(self.shown(m)) if self.bits else m for m in case]))
+        if not isinstance(result, tuple):
+            raise Unusable(f"a generation must give a list of members, not {brief(result)}")
+        members: list[Any] = list(map(self._read, result))
+        if None in members:
+            return result
+        return tuple(map(self._named, sorted(map(self.reference.type_of, members))))
+
+    def laws(self, case: tuple[int, ...]) -> Iterator[GradedLaw]:
+        model = self.reference
+        yield numbers(
+            lambda ar: model.row(ar, model.state_of(case)).map(
+                lambda state: tuple(map(self._named, members_of(state)))
+            )
+        )
+
+
+class Steps(Kind):
+    """`operator(state)` gives the next state of any other chain."""
+
+    name = "step"
+
+    def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
+        model = self.reference
+        return [state for state in model.states() if not model.is_target(model.locate(state))][
+            :POPULATIONS
+        ]
+
+    def cases(self, given: Any, paths: list[int]) -> Iterator[Any]:
+        yield given
+
+    def size(self, given: Any) -> int:
+        return 1
+
+    def describe(self, case: Any) -> str:
+        return f"the state {case}"
+
+    def run(self, operator: Callable[..., Any], case: Any) -> Hashable:
+        return operator(case)
+
+    def laws(self, case: Any) -> Iterator[GradedLaw]:
+        model = self.reference
+        yield numbers(
+            lambda ar: model.row(ar, model.locate(case)).map(lambda s: frozen(model.label(s)))
+        )

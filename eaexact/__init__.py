@@ -1,5 +1,7 @@
 """Exact and symbolic Markov-chain analysis of evolutionary algorithms."""
 
+from typing import TYPE_CHECKING, Any
+
 from eaexact.analysis.guess import guess
 from eaexact.analysis.optimize import optimize
 from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED, Ball, Undecided
@@ -32,6 +34,9 @@ from eaexact.operators.problems import (
     Trap,
 )
 from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
+
+if TYPE_CHECKING:
+    from eaexact.analysis.sweep import load_sweep, sweep
 
 __all__ = [
     "Approximation",
@@ -77,8 +82,19 @@ __all__ = [
     "guess",
     "limits",
     "load_model",
+    "load_sweep",
     "log",
     "optimize",
     "simulate",
+    "sweep",
     "symbol",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Sweeps load on first use: processes and digests would slow every small answer."""
+    if name in ("load_sweep", "sweep"):
+        import eaexact.analysis.sweep
+
+        return getattr(eaexact.analysis.sweep, name)
+    raise AttributeError(f"module 'eaexact' has no attribute {name!r}")

@@ -20,7 +20,7 @@ from eaexact.arithmetic.reading import (
     read_matrix,
     read_value,
 )
-from eaexact.arithmetic.values import Value, symbols_of
+from eaexact.arithmetic.values import Value, sign, symbols_of
 from eaexact.chains.model import Model
 from eaexact.errors import InputError, LimitError, brief
 from eaexact.laws.closures import bulk, hashable
@@ -88,12 +88,14 @@ class Chain(Model):
         until: Condition | None = None,
         *,
         evaluations: Any = None,
+        start_evaluations: Any = 0,
         max_states: int = MAX_STATES,
         **parameters: Any,
     ) -> Model:
         """The chain whose state `s` moves by `row(s, **parameters)`, a mapping from next states
         to probabilities. The other arguments are those of `from_step`."""
-        return RowChain(*_parts(row, start, until, evaluations, max_states, parameters))
+        costs = start_evaluations, evaluations
+        return RowChain(*_parts(row, start, until, costs, max_states, parameters))
 
     @staticmethod
     def from_step(
@@ -102,20 +104,23 @@ class Chain(Model):
         until: Condition | None = None,
         *,
         evaluations: Any = None,
+        start_evaluations: Any = 0,
         max_states: int = MAX_STATES,
         **parameters: Any,
     ) -> Model:
         """The exact chain of `step(state, rng, **parameters)`, which returns the next state.
 
         `start` is a state, a mapping from states to probabilities, or a function of `rng`.
-        `evaluations` is the cost of a step, or a function of the state that gives it. Numbers
-        among the parameters arrive exact, and may be symbols.
+        `evaluations` is the cost of a step, or a function of the state that gives it, and
+        `start_evaluations` that of the start. Numbers among the parameters arrive exact, and may
+        be symbols.
         """
-        return StepChain(*_parts(step, start, until, evaluations, max_states, parameters))
+        costs = start_evaluations, evaluations
+        return StepChain(*_parts(step, start, until, costs, max_states, parameters))
 
 
 def _parts(
-    function: Any, start: Any, until: Any, evaluations: Any, limit: Any, parameters: dict[str, Any]
+    function: Any, start: Any, until: Any, costs: Any, limit: Any, parameters: dict[str, Any]
 ) -> tuple[Any, ...]:
     if isinstance(start, Mapping):
         start = _Mixture(tuple(start), read_law(list(start.values()), "start"))
@@ -123,11 +128,13 @@ def _parts(
         raise InputError(f"a chain needs a function of the state, not {brief(function)}")
     if not (until is None or callable(until)):
         raise InputError(f"until must be a function of the state, not {brief(until)}")
-    if not (evaluations is None or inspect.isroutine(evaluations)):
-        evaluations = _exactly("evaluations", evaluations)
+    first, each = _exactly("evaluations", costs)
+    with about("start_evaluations"):
+        if sign(first := read_value(first)) == -1:
+            raise InputError("it must not be negative")
     exact = tuple((name, _exactly(name, given)) for name, given in parameters.items())
     most = read_integer(limit, "max_states", 1)
-    return UserFunction(function), hashable(start), until, evaluations, most, exact
+    return UserFunction(function), hashable(start), until, (first, each), most, exact
 
 
 def _exactly(name: str, given: Any) -> Any:
@@ -168,7 +175,7 @@ class _FunctionChain(Model):
     user: UserFunction
     start: Any
     until: Condition | None
-    cost: Any
+    costs: tuple[Any, Any]  # evaluations for the start, and for a step
     max_states: int
     parameters: tuple[tuple[str, Any], ...]
 
@@ -240,7 +247,7 @@ class _FunctionChain(Model):
             )
 
     def evaluations(self) -> tuple[Any, Any]:
-        return super().evaluations() if self.cost is None else (0, self.cost)
+        return super().evaluations() if self.costs[1] is None else self.costs
 
     def run(self, rng: Rng) -> Iterator[Any]:
         state = self.first(rng)

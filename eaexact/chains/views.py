@@ -116,7 +116,7 @@ class Lumped(Model):
         first, cost = self.base.evaluations()
         if not callable(cost):
             return first, cost
-        costs = {}
+        costs: dict[Hashable, Value] = {}
         for key, states in vars(self)["_classes"].items():
             for state in () if self.is_target(key) else states:
                 value = read_value(cost(self.base.label(state)))

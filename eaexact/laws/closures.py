@@ -1,6 +1,5 @@
 """What may stand for a state or a sub-step as a key."""
 
-from collections.abc import Hashable
 from copy import deepcopy
 from fractions import Fraction
 from functools import partial
@@ -38,7 +37,7 @@ class _Itself:
         return isinstance(other, _Itself) and self.thing is other.thing
 
 
-def frozen(thing: Any, within: tuple[Any, ...] = ()) -> Hashable:
+def frozen(thing: Any, within: tuple[Any, ...] = ()) -> Any:
     """A key that is equal for two functions with the same code and the same captured values."""
     kind = type(thing)
     if kind is FunctionType:
@@ -46,7 +45,7 @@ def frozen(thing: Any, within: tuple[Any, ...] = ()) -> Hashable:
             return thing
         if thing in within:
             return within.index(thing)
-        held = (*map(_content, thing.__closure__ or ()), *(thing.__defaults__ or ()))
+        held = (*map(content, thing.__closure__ or ()), *(thing.__defaults__ or ()))
         held += tuple((thing.__kwdefaults__ or {}).values())
         return thing.__code__, id(thing.__globals__), *(frozen(x, (*within, thing)) for x in held)
     if kind is partial:
@@ -65,7 +64,7 @@ def frozen(thing: Any, within: tuple[Any, ...] = ()) -> Hashable:
     return thing
 
 
-def _content(cell: CellType) -> Any:
+def content(cell: CellType) -> Any:
     try:
         return cell.cell_contents
     except ValueError:  # not yet assigned

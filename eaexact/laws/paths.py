@@ -53,7 +53,8 @@ class _Draw:
         self.before: Scalar = after.weight if after else 1
         self.total: Scalar = after.total * law.total if after else law.total
         self.index, self.value = 0, law.outcomes[0]
-        _, self.trials, self.p = key if key[0] is _binomial else _NOTHING
+        self.trials: Any = key[1] if key[0] is _binomial else _NEVER
+        self.p: Any = key[-1] if key[0] is _binomial else _NEVER
 
     def turn(self, index: int) -> None:
         self.index, self.value = index, self.outcomes[index]
@@ -63,9 +64,9 @@ class _Draw:
         return self.before * self.weights[self.index]
 
 
-_NOTHING = (None, None, object())
+_NEVER = object()  # equals no argument
 _END: _Draw = object.__new__(_Draw)  # follows the last draw of every trail
-_END.key = _END.trials = _END.p = object()
+_END.key = _END.trials = _END.p = _NEVER
 
 
 class Walker(Rng):
@@ -149,7 +150,7 @@ class Walker(Rng):
 
     def _walk(self, run: Callable[[], T]) -> Iterator[tuple[T, _Draw]]:
         """Each path's result and last draw."""
-        trail = self._trail = [_Draw(_NOTHING, None, self._root)]
+        trail = self._trail = [_Draw((_NEVER,), None, self._root)]
         due = self._draws + PROBE_AFTER
         while True:
             yield self._run(run), trail[-1]
@@ -170,7 +171,7 @@ class Walker(Rng):
         draws, source = 0, random.Random(0)
         with self._aside():
             for _ in range(PROBES):
-                self._trail, self._probe = [_Draw(_NOTHING, None, self._root)], source
+                self._trail, self._probe = [_Draw((_NEVER,), None, self._root)], source
                 self._run(run)
                 draws += len(self._trail) * math.prod(len(draw.weights) for draw in self._trail)
         expected = max(min(draws // PROBES, 10**307), self._draws)

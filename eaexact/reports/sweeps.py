@@ -27,7 +27,7 @@ def _rows(point: Point) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in rows] or [{}]
 
 
-def report(sweep: Sweep, path: Path | None) -> tuple[Table, dict[str, Any]]:
+def report(sweep: Sweep, caption: str, path: Path | None) -> tuple[Table, dict[str, Any]]:
     """The table, and the JSON document."""
     kinds = [None if point.error else arithmetic_of(point.answer) for point in sweep]
     used = list(dict.fromkeys(filter(None, kinds)))
@@ -47,7 +47,8 @@ def report(sweep: Sweep, path: Path | None) -> tuple[Table, dict[str, Any]]:
         reused = sum(point.reused for point in sweep)
         notes.append(f"Results are in {path}{f', which had {reused} of them' * bool(reused)}.")
     columns = [*sweep.parameters, *names, *["arithmetic"] * (len(set(kinds)) > 1)]
-    return Table(columns, rows, notes=notes), {"parameters": sweep.parameters, "rows": records}
+    document = {"caption": caption, "parameters": sweep.parameters, "rows": records}
+    return Table(columns, rows, caption, notes), document
 
 
 def _coordinate(value: Any) -> float:
@@ -89,7 +90,7 @@ def panels(sweep: Sweep, axis: str | None) -> list[Panel]:
     found = []
     for quantity, lines in curves.items():
         heights = [y for dots in lines.values() for _, y in dots if not math.isnan(y)] or [0]
-        drawn = [Curve(label, *zip(*dots, strict=True)) for label, dots in lines.items()]
+        drawn = [Curve(name, [x for x, _ in xy], [y for _, y in xy]) for name, xy in lines.items()]
         steep = max(heights) > LOG_RANGE * min(heights) > 0 and max(heights) > 1
         found.append(Panel(axis or "generation", quantity, drawn, log=steep))
     return found

@@ -1,5 +1,6 @@
 """Each model's rows against its algorithm, run down every random path with free symbols."""
 
+from functools import partial
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -15,7 +16,7 @@ RANKS = {"none": (1, 0, 2), "low": (0, 0, 1), "high": (1, 0, 1), "all": (0, 0, 0
 
 
 def three_types(algorithm: Any, ties: str, **settings: Any) -> Any:
-    fitness = ea.Fitness([f"f{rank}" for rank in RANKS[ties]], order=RANKS[ties])
+    fitness = ea.Fitness(tuple(f"f{rank}" for rank in RANKS[ties]), order=RANKS[ties])
     return algorithm(fitness, mutation=MUTATION, **settings)
 
 
@@ -24,7 +25,7 @@ def rows_equal_the_algorithms(model: Any) -> None:
     walker, rows, walked = Walker(ar), {}, {}
     for members in combinations_with_replacement(range(model.problem.members), model.size):
         rows[members] = model.row(ar, model.state_of(members))
-        walked[members] = walker.law(lambda x=members: model.state_of(model.generation(x, walker)))
+        walked[members] = walker.law(partial(model.generation, members, walker)).map(model.state_of)
     equal(rows, walked)
 
 
@@ -97,7 +98,11 @@ def leadingones_levels(n: int) -> None:
     levels = one_plus_one(problem, p)
     strings = ea.Chain.from_step(step, start=lambda rng: rng.integer(2**n), p=p)
     equal(levels.trace(range(4)).best, strings.trace(range(4)).expect(problem.fitness))
+
+    def reached(goal: int, x: int) -> bool:
+        return problem.fitness(x) >= goal
+
     for goal in range(1, n + 1):
         a = levels.hitting_time(fitness=goal)
-        b = strings.hitting_time(until=lambda x, goal=goal: problem.fitness(x) >= goal)
+        b = strings.hitting_time(until=partial(reached, goal))
         equal([a.mean, a.variance, *a.pmf(range(4))], [b.mean, b.variance, *b.pmf(range(4))])

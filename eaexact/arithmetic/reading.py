@@ -36,7 +36,7 @@ def read_value(given: Any) -> Value:
     if hasattr(given, "free_symbols"):
         return _from_sympy(given)
     if hasattr(given, "_sympy_"):
-        return _from_sympy(given._sympy_())
+        return read_value(given._sympy_())
     if hasattr(given, "_mpf_"):
         return _from_mpf(given)
     if isinstance(given, numbers.Real):
@@ -75,10 +75,10 @@ def _from_sympy(expr: Any) -> Value:
     if expr.func not in ops:
         raise InputError(f"cannot read {brief(expr)}: use finite numbers, + - * / ^, exp and log")
     args = [read_value(arg) for arg in expr.args]
-    if len(args) == 1:
-        return apply(ops[expr.func], args[0])
     if expr.is_Add:
         return total(args)
+    if len(args) == 1:
+        return apply(ops[expr.func], args[0])
     return reduce(lambda a, b: apply(ops[expr.func], a, b), args)
 
 

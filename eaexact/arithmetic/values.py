@@ -48,26 +48,30 @@ class Expr:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Expr) and (self.op, self.args) == (other.op, other.args)
 
+    def _with(self, op: str, other: Any) -> Any:
+        """A Formula takes the operation over, and so keeps its domain."""
+        return NotImplemented if hasattr(other, "conditions") else apply(op, self, other)
+
     def __add__(self, other: Any) -> Value:
-        return apply("+", self, other)
+        return self._with("+", other)
 
     def __radd__(self, other: Any) -> Value:
         return apply("+", other, self)
 
     def __sub__(self, other: Any) -> Value:
-        return apply("-", self, other)
+        return self._with("-", other)
 
     def __rsub__(self, other: Any) -> Value:
         return apply("-", other, self)
 
     def __mul__(self, other: Any) -> Value:
-        return apply("*", self, other)
+        return self._with("*", other)
 
     def __rmul__(self, other: Any) -> Value:
         return apply("*", other, self)
 
     def __truediv__(self, other: Any) -> Value:
-        return apply("/", self, other)
+        return self._with("/", other)
 
     def __rtruediv__(self, other: Any) -> Value:
         return apply("/", other, self)

@@ -26,7 +26,7 @@ def test_roots_are_sympys(a, b, c, low, high):
     for root, (truth, times) in zip(found, wanted, strict=True):
         narrow = root.narrowed(Fraction(1, 10**6))
         assert narrow.low <= truth <= narrow.high <= narrow.low + Fraction(1, 10**6)
-        assert (root.multiplicity, root.rational) == (times, truth.is_rational)
+        assert (root.multiplicity, root.rational) == (times, truth.is_Rational)
 
 
 def test_roots_that_nearly_meet_are_told_apart():

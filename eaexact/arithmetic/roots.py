@@ -67,7 +67,7 @@ def real_roots(
     if low >= high or _sign_changes(_on_unit_interval(polynomial, low, high)) == 0:
         return []
     roots = []
-    for factor, multiplicity in polynomial.factor()[1]:
+    for factor, multiplicity in _factors_with_roots(polynomial, low, high):
         coefficients = tuple(map(int, factor.coeffs()))
         if len(coefficients) == 2:
             point = Fraction(-coefficients[0], coefficients[1])
@@ -86,6 +86,16 @@ def real_roots(
         roots = [root.halved() if i in crowded else root for i, root in enumerate(roots)]
 
 
+def _factors_with_roots(
+    polynomial: fmpz_poly, low: Fraction, high: Fraction
+) -> Iterator[tuple[fmpz_poly, int]]:
+    """Irreducible factors and their powers. Factoring costs more than all else, so a squarefree
+    part with no root in the interval is left out."""
+    for part, multiplicity in polynomial.factor_squarefree()[1]:
+        if next(_isolate(part, low, high), None):
+            yield from ((factor, multiplicity) for factor, _ in part.factor()[1])
+
+
 def _on_unit_interval(polynomial: fmpz_poly, low: Fraction, high: Fraction) -> fmpz_poly:
     return fmpq_poly(polynomial)(fmpq_poly([to_fmpq(low), to_fmpq(high - low)])).numer()
 
@@ -99,7 +109,7 @@ def _sign_changes(polynomial: fmpz_poly) -> int:
 def _isolate(
     polynomial: fmpz_poly, low: Fraction, high: Fraction
 ) -> Iterator[tuple[Fraction, Fraction]]:
-    """For a polynomial with no repeated and no rational root."""
+    """For a polynomial with no repeated root."""
     waiting = [(_on_unit_interval(polynomial, low, high), low, high)]
     while waiting:
         part, a, b = waiting.pop()
@@ -109,6 +119,8 @@ def _isolate(
         elif changes:
             degree, middle = part.degree(), (a + b) / 2
             left = fmpz_poly([c << (degree - i) for i, c in enumerate(part.coeffs())])
+            if left(1) == 0:
+                yield middle, middle
             waiting += [(left(_SHIFT), middle, b), (left, a, middle)]
 
 

@@ -12,7 +12,7 @@ from random import Random
 from typing import Any
 
 from eaexact.arithmetic.answers import UNDEFINED
-from eaexact.arithmetic.values import Value, sign, substitute, symbol, symbols_of
+from eaexact.arithmetic.values import Value, sign, substitute, symbols_of
 from eaexact.claims.evidence import Doubt, Refuted
 from eaexact.claims.sides import Point, Side, common_field
 from eaexact.errors import InputError, brief
@@ -63,7 +63,8 @@ GREATER, AT_LEAST = Relation((1,), "≤"), Relation((0, 1), "<")
 def difference(left: Side, right: Side) -> Side:
     field = common_field(left, right)
     a, b = left.within(field), right.within(field)
-    return Side(field.zero if a == b else a - b, field, left.symbols | right.symbols)
+    names, conditions = left.symbols | right.symbols, left.conditions + right.conditions
+    return Side(field.zero if a == b else a - b, field, names, conditions)
 
 
 def signs(left: Side, right: Side) -> set[int]:
@@ -129,9 +130,8 @@ def limits(side: Side, name: str, end: Any) -> Iterator[Any]:
     ways = [way for way, x in nearby.items() if all(_positive(c, {name: x}) for c in own)]
     if not ways:
         raise Doubt(f"the formula does not hold near {name} = {end}")
-    kinds = {x: "positive" if symbol(x) in side.conditions else "real" for x in side.symbols}
-    known = {sympy.Symbol(x): sympy.Symbol(x, **{kind: True}) for x, kind in kinds.items()}
-    function, variable = side.expression().xreplace(known), known[sympy.Symbol(name)]
+    function = side.expression()
+    variable = next((x for x in function.free_symbols if x.name == name), sympy.Symbol(name))
     for way in ways:
         found = sympy.limit(function, variable, sympy.sympify(end, strict=True), way)
         unsettled = found.has(sympy.oo, -sympy.oo) and found.free_symbols

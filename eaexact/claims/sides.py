@@ -107,12 +107,13 @@ class Side:
         return value, value
 
     def expression(self) -> Any:
-        """In SymPy, with symbols that assume nothing."""
+        """In SymPy, with symbols that are real, or positive if the conditions say so."""
         import sympy
 
         assert self.field
-        plain = {name: symbol(name) for name in self.symbols}
-        scalars = [to_sympy(substitute(generator, plain)) for generator in self.field.generators]
+        kinds = {x: "positive" if symbol(x) in self.conditions else "real" for x in self.symbols}
+        known = {x: read_value(sympy.Symbol(x, **{kind: True})) for x, kind in kinds.items()}
+        scalars = [to_sympy(substitute(generator, known)) for generator in self.field.generators]
         top, bottom = (_evaluate(terms, scalars, sympy.Add) for terms in self.terms())
         return top / bottom
 
@@ -228,6 +229,8 @@ def _from_sympy(expression: Any) -> Value:
 
     if expression.has(sympy.Float):
         raise Doubt(FLOATS)
+    if expression.has(sympy.Sum, sympy.Product, sympy.binomial):
+        expression = sympy.expand_func(expression.doit())
     # exp(a + b) becomes a product, so that the exponentials are independent.
     return read_value(expression.replace(sympy.exp, lambda power: sympy.exp(power).expand()))
 

@@ -1,0 +1,92 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from eaexact import jobs
+from eaexact.budget import current_limit, limits
+from eaexact.errors import InputError
+
+
+def test_a_closure_runs_in_another_process_which_is_used_again():
+    base = 40
+    assert jobs.run(lambda x: base + x, 2) == 42
+    assert jobs.run(os.getpid) == jobs.run(os.getpid) != os.getpid()
+
+
+def test_a_job_has_the_callers_limits_and_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with limits(seconds=7), jobs.Processes(1) as pool:
+        assert jobs.run(current_limit).seconds == pool.submit(current_limit).result().seconds == 7
+    assert Path(jobs.run(os.getcwd)) == tmp_path.resolve()
+
+
+def test_an_error_comes_back_as_itself():
+    def fail():
+        raise InputError("no such thing")
+
+    with pytest.raises(InputError, match="no such thing"):
+        jobs.run(fail)
+
+
+def test_what_cannot_cross_is_an_error_and_no_hang():
+    def fail():
+        raise ValueError(threading.Lock())
+
+    with pytest.raises(RuntimeError, match="ValueError"):
+        jobs.run(fail)
+    with pytest.raises(TypeError, match="pickle"):
+        jobs.run(lambda: threading.Lock())
+
+
+def test_printing_and_reading_do_not_disturb_the_answer():
+    assert jobs.run(lambda: (print("noise"), sys.stdin.read())[1]) == ""
+
+
+def test_a_budget_ends_a_job_inside_flint():
+    def factor():
+        from flint import fmpz
+
+        return fmpz((2**521 - 1) * (2**607 - 1)).factor()
+
+    with pytest.raises(jobs.Late, match="budget of 0.3 s"):
+        jobs.run(factor, seconds=0.3)
+    assert jobs.run(abs, -1) == 1
+
+
+def test_a_job_that_dies_or_is_late_costs_only_itself():
+    with jobs.Processes(1, seconds=60) as pool:
+        dead, late = pool.submit(os._exit, 3), pool.within(0.1, lambda: time.sleep(600))
+        fine = pool.submit(pow, 2, exp=5)
+    assert "status 3" in str(dead.exception()) and not isinstance(dead.exception(), jobs.Late)
+    assert isinstance(late.exception(), jobs.Late)
+    assert fine.result() == 32
+
+
+def test_an_error_in_the_block_ends_the_jobs():
+    with pytest.raises(KeyboardInterrupt), jobs.Processes(1) as pool:
+        futures = [pool.submit(time.sleep, 600) for _ in range(3)]
+        raise KeyboardInterrupt
+    assert all(future.cancelled() or future.exception() for future in futures)
+
+
+def test_any_executor_keeps_a_budget():
+    with ThreadPoolExecutor(1) as threads:
+        assert jobs.submit(threads, lambda x: -x, 1, seconds=60).result() == -1
+        assert isinstance(jobs.submit(threads, time.sleep, 600, seconds=0.1).exception(), jobs.Late)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="a job outlives its parent without fork")
+def test_a_job_ends_with_its_parent():
+    job = "lambda: (print('started', flush=True), time.sleep(600))"
+    program = f"import time; from eaexact import jobs; jobs.run({job})"
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as parent:
+        assert parent.stderr.readline() == b"started\n"
+        parent.send_signal(signal.SIGKILL)
+        assert parent.communicate(timeout=120)[1] == b""  # the pipe closes when the job has ended

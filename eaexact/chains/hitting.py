@@ -173,6 +173,9 @@ class HittingTime(Portable):
         times = range(read_integer(horizon, "horizon") + 1)
         mine, theirs = self.survival(times), other.survival(times)
         verdicts = [_certain(a) >= _certain(b) for a, b in zip(mine, theirs, strict=True)]
+        if close := [t for t in times if verdicts[t] is UNDECIDED]:  # near 1, the cdf is sharper
+            for t, a, b in zip(close, self.cdf(close), other.cdf(close), strict=True):
+                verdicts[t] = _certain(a) <= _certain(b)
         for verdict in (False, UNDECIDED):
             if verdict in verdicts:
                 return Domination(verdict, horizon, verdicts.index(verdict))

@@ -23,7 +23,7 @@ def generators() -> list[Any]:
 def fingerprint(generator: Any) -> Any:
     """Something that changes whenever the generator is drawn from."""
     if isinstance(generator, random.Random):
-        return generator.getstate()
+        return super(random.Random, generator).getstate()  # a subclass may refuse to tell
     state = generator.state
     inner = [v.tobytes() if hasattr(v, "tobytes") else v for v in state["state"].values()]
     return inner, state.get("has_uint32"), state.get("buffer_pos")

@@ -22,7 +22,7 @@ from eaexact.operators.crossover import Crossover
 from eaexact.operators.mutation import Mutation, MutationMatrix
 from eaexact.operators.selection import Selection
 from eaexact.testing import evidence
-from eaexact.testing.bench import PATHS, SAMPLES, Bench, Call, Inexact
+from eaexact.testing.bench import CHECKS, PATHS, SAMPLES, Bench, Call, Inexact
 from eaexact.testing.comparing import ROUNDING, fault_in, graded, planned
 from eaexact.testing.evidence import FALSE_ALARM
 from eaexact.testing.failures import LawError, explained, heading
@@ -113,7 +113,11 @@ def assert_law(
             error = _by_margins(bench, kind, operator, case, false_alarm)
         else:
             law = graded(bench, kind, operator, case)
-            if fault := fault_in(kind, case, law, false_alarm):
+            if (fault := fault_in(kind, case, law, false_alarm)) and law.grade != "sampled":
+                # Look harder for unseen chance before the operator is blamed.
+                if (again := graded(bench, kind, operator, case, CHECKS)).grade == "sampled":
+                    law, fault = again, fault_in(kind, case, again, false_alarm)
+            if fault:
                 raise explained(kind, operator, case, law, fault, any_input=defaults)
             error = _detectable(kind, case, law, false_alarm)
         found.append((case, law))

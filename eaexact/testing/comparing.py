@@ -97,10 +97,12 @@ def table(law: GradedLaw, expected: GradedLaw | None) -> list[str]:
     return lines
 
 
-def graded(bench: Bench, kind: Kind, operator: Callable[..., Any], case: Any) -> GradedLaw:
+def graded(
+    bench: Bench, kind: Kind, operator: Callable[..., Any], case: Any, checks: int = CHECKS
+) -> GradedLaw:
     """The operator's law on one case."""
     try:
-        law = bench.law(partial(kind.run, operator, case), CHECKS, lambda: list(kind.laws(case)))
+        law = bench.law(partial(kind.run, operator, case), checks, lambda: list(kind.laws(case)))
         if law.unexplored > LOOSE:
             raise Inexact(
                 f"{law.reason}; a probability of {float(law.unexplored):.2g} is left unexplored, "

@@ -28,13 +28,14 @@ _bits, _seed, _raw = (
 
 def _state(generator: Any) -> Any:
     if isinstance(generator, random.Random):
-        return random.Random.getstate(generator)
+        return fingerprint(generator), getattr(generator, "gauss_next", None)
     return generator.state
 
 
 def _set_state(generator: Any, state: Any) -> None:
     if isinstance(generator, random.Random):
-        random.Random.setstate(generator, state)
+        super(random.Random, generator).setstate(state[0])
+        vars(generator)["gauss_next"] = state[1]
     else:
         generator.state = state
 

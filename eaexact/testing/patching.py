@@ -11,6 +11,7 @@ import gc
 import os
 import random
 import secrets
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,6 +27,7 @@ from eaexact.testing.script import Script
 from eaexact.testing.standins import STANDINS, distinct
 
 _NO_DRAW = ("seed", "get_state", "set_state", "spawn", "bit_generator")
+_PROCESS = "starts another process"
 _METHODS = (MethodType, BuiltinMethodType)
 _system_bytes, _python_sample = os.urandom, random.Random.sample
 Change = tuple[Any, str, Any]
@@ -37,7 +39,7 @@ def _lose(reason: str) -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=partial(_lose, "starts another process"))
+    os.register_at_fork(before=partial(_lose, _PROCESS))
 
 
 def _unfollowed(original: Any, reason: str) -> Any:
@@ -100,6 +102,7 @@ def _replacements() -> Iterator[Change]:
         for name, standin in basics.items():
             yield kind, name, _scripted(getattr(kind, name), standin)
     yield random.Random, "sample", _sample
+    yield subprocess.Popen, "__init__", _unfollowed(subprocess.Popen.__init__, _PROCESS)
     for owner in SPARES:
         for name, method in vars(owner).items():
             if not name.startswith("_") and name not in _NO_DRAW:

@@ -1,0 +1,338 @@
+"""assert_law passes right operators, catches each kind of reported fault, and says why."""
+
+import math
+import random
+from bisect import bisect
+from collections import Counter
+from fractions import Fraction as F
+from itertools import accumulate, permutations, product
+
+import numpy as np
+import pytest
+
+import eaexact as ea
+from eaexact.arithmetic.rationals import Rationals
+from eaexact.testing import (
+    BiasedUniform,
+    Cuts,
+    FlipExactly,
+    Inexact,
+    LawError,
+    LinearRank,
+    TournamentVariant,
+    Truncation,
+    Universal,
+    assert_law,
+    identify,
+)
+
+
+def spin(weights, count):
+    if min(weights) < 0:
+        raise ValueError("negative fitness")
+    return random.choices(range(len(weights)), weights, k=count)
+
+
+def universal(fitness, count, off=0):
+    if min(fitness) < 0 or not any(fitness):
+        raise ValueError("no weights")
+    ends, spacing = list(accumulate(fitness)), sum(fitness) / (count + off)
+    start = random.random() * spacing
+    return [bisect(ends, start + i * spacing) for i in range(count)]
+
+
+def tournament(fitness, count):
+    places = range(len(fitness))
+    return [max(random.choices(places, k=2), key=fitness.__getitem__) for _ in range(count)]
+
+
+def ranked(fitness, count, weights=lambda size: range(1, size + 1)):
+    order = sorted(range(len(fitness)), key=fitness.__getitem__)
+    return [order[rank] for rank in spin(weights(len(order)), count)]
+
+
+def flip(bits, rate=0.25):
+    return [bit ^ (random.random() < rate) for bit in bits]
+
+
+def flip_exactly(bits, count):
+    chosen = random.sample(range(len(bits)), count)
+    return [bit ^ (place in chosen) for place, bit in enumerate(bits)]
+
+
+def one_point(first, second, lowest=1):
+    cut = random.randrange(lowest, len(first))
+    return first[:cut] + second[cut:], second[:cut] + first[cut:]
+
+
+def uniform(first, second, swap=0.5):
+    columns = zip(first, second, strict=True)
+    return list(
+        zip(*(pair[::-1] if random.random() < swap else pair for pair in columns), strict=True)
+    )
+
+
+def rejecting(fitness, count):
+    def winner():
+        first = second = random.randrange(len(fitness))
+        while first == second:
+            second = random.randrange(len(fitness))
+        return max(first, second, key=fitness.__getitem__)
+
+    return [winner() for _ in range(count)]
+
+
+def failure(operator, reference, *args, **options):
+    with pytest.raises(LawError) as caught:
+        assert_law(operator, reference, *args, **options)
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    ("operator", "reference"),
+    [
+        (spin, ea.Proportional()),
+        (universal, Universal("population")),
+        (ranked, LinearRank("last")),
+        (lambda f, k: np.argsort(f, kind="stable")[::-1][:k], Truncation("last")),
+        (flip, ea.BitFlip("1/4")),
+        (lambda bits: flip(bits, 1 / len(bits)), ea.BitFlip()),
+        (lambda bits: flip_exactly(bits, 1), ea.OneBit()),
+        (lambda bits: flip_exactly(bits, 3), FlipExactly(3)),
+        (lambda bits: bits, ea.NoMutation()),
+        (one_point, ea.OnePoint()),
+        (lambda a, b: one_point(a, b)[::-1], ea.OnePoint()),
+        (lambda a, b: random.choice(one_point(a, b)), ea.OnePoint()),
+        (lambda a, b: one_point(a, b) if random.random() < 0.6 else (a, b), ea.OnePoint(0.6)),
+        (uniform, ea.UniformCrossover()),
+        (lambda a, b: uniform(a, b, 0.1), BiasedUniform(swap=0.1)),
+    ],
+)
+def test_a_right_operator_passes(operator, reference):
+    report = assert_law(operator, reference)
+    assert (report.grade, report.detectable) == ("exact", 0) and len(report.cases) >= 8
+
+
+def test_a_roulette_that_ignores_minimisation():
+    error = failure(spin, ea.Proportional(), minimise=True)
+    assert error.case == ((1, 2), 1) and "must favour the better" in str(error)
+    assert_law(lambda f, k: spin([max(f) + 1 - v for v in f], k), ea.Proportional(), minimise=True)
+
+
+def test_rank_selection_that_is_deterministic():
+    error = failure(lambda f, k: sorted(range(len(f)), key=lambda i: -f[i])[:k], LinearRank())
+    assert (error.law, error.expected) == ({(1,): 1}, {(0,): F(1, 3), (1,): F(2, 3)})
+    assert "missing" in str(error) and "It follows: truncation" in str(error)
+
+
+def test_rank_selection_upside_down_as_in_pygad_3_5_0():
+    error = failure(lambda f, k: ranked(f, k, lambda size: range(size, 0, -1)), LinearRank())
+    assert error.case == ((1, 2), 1) and error.law == {(0,): F(2, 3), (1,): F(1, 3)}
+    assert "favouring lower fitness" in str(error) and "minimise=True" in str(error)
+
+
+def test_universal_sampling_off_by_one():
+    error = failure(lambda f, k: universal(f, k, off=1), Universal())
+    assert error.law == {(0,): F(2, 3), (1,): F(1, 3)}
+
+
+def test_scaling_that_zeroes_the_worst():
+    error = failure(lambda f, k: spin([v - min(f) for v in f], k), ea.Proportional())
+    assert error.law == {(1,): 1} and "[0]      0         1/3        missing" in str(error)
+
+
+def test_a_tournament_of_one_member_against_itself():
+    def operator(fitness, count):
+        entrants = [[random.randrange(len(fitness))] * 2 for _ in range(count)]
+        return [max(pair, key=fitness.__getitem__) for pair in entrants]
+
+    assert "It follows: uniform selection" in str(failure(operator, ea.Tournament(2)))
+
+
+def test_a_mutation_count_fixed_at_its_mean():
+    error = failure(lambda bits: flip_exactly(bits, round(len(bits) / 2)), ea.BitFlip("1/2"))
+    assert error.case == "00" and error.expected.keys() - error.law.keys() == {"00", "11"}
+
+
+def test_a_fault_that_a_flaky_chi_squared_test_misses():
+    def alarms(rate):
+        def alarm(seed):
+            ones = (np.random.default_rng(seed).random(1000) < rate).sum()
+            return (ones - 250) ** 2 / (1000 * 0.25 * 0.75) > 3.84
+
+        return sum(map(alarm, range(200)))
+
+    assert alarms(0.25) > 0 and alarms(0.250001) < 20
+    error = failure(lambda bits: flip(bits, 0.250001), ea.BitFlip(0.25), ["0"])
+    assert error.law["1"] - error.expected["1"] == F(1, 10**6)
+
+
+def test_a_fault_in_the_joint_law_alone():
+    def twice(fitness, count):
+        return spin(fitness, 1) * count
+
+    assert_law(twice, ea.Proportional(), count=1)
+    assert failure(twice, ea.Proportional()).case == ((1, 2), 2)
+    assert_law(lambda f, k: sorted(spin(f, k)), ea.Proportional(), sizes=[3], ordered=False)
+
+
+def test_a_failure_shows_the_smallest_input_both_laws_and_draws_that_replay():
+    error = failure(lambda a, b: one_point(a, b, 0), ea.OnePoint())
+    assert str(error).splitlines() == [
+        "the operator does not follow OnePoint() on the parents 00 and 11 (exact): the laws differ",
+        "  outcome   operator  reference",
+        "  [01, 10]  1/2       1",
+        "  [11, 00]  1/2       0          impossible",
+        "The draws [0] give [11, 00].",
+        "It follows: one-point crossover that may cut at the start, and so clone a parent.",
+        "If that is meant, compare it with Cuts(start=True).",
+    ]
+    assert error.replay() == ("11", "00")
+    assert failure(flip, ea.OneBit(), ["0000", "01", "000"]).case == "01"
+
+
+def test_the_operators_own_exception_is_the_cause():
+    error = failure(lambda bits: bits[random.randint(0, 9)] and bits, ea.NoMutation(), ["1"])
+    assert isinstance(error.__cause__, IndexError) and "9/10" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("operator", "kind", "name"),
+    [
+        (tournament, "selection", "tournament of 2 with replacement"),
+        (universal, "selection", "stochastic universal sampling, wheel in population order"),
+        (lambda f, k: spin([v * v for v in f], k), "selection", None),
+        (flip, "mutation", "bit flip at rate 1/4"),
+        (lambda bits: flip_exactly(bits, 2), "mutation", "a flip of exactly 2 bits"),
+        (lambda bits: [bit | flip([0])[0] for bit in bits], "mutation", None),
+        (
+            lambda a, b: uniform(a, b, 0.2),
+            "crossover",
+            "uniform crossover that swaps with probability 1/5",
+        ),
+        (lambda a, b: 1 / 0, "crossover", None),
+    ],
+)
+def test_identify(operator, kind, name):
+    variant = identify(operator, kind)
+    assert (variant and str(variant)) == name
+
+
+def test_a_rejection_loop_is_judged_by_bounds_if_asked():
+    reference, options = TournamentVariant(2, "without replacement"), {"sizes": [3], "count": 1}
+    with pytest.raises(Inexact, match="bounded"):
+        assert_law(rejecting, reference, **options)
+    report = assert_law(rejecting, reference, [[2, 7, 1]], accept="bounded", count=1)
+    assert report.grade == "bounded" and 0 < report.detectable < 1e-11
+    assert "unexplored" in str(failure(rejecting, ea.Tournament(2), accept="bounded", **options))
+
+
+def test_unseen_chance_is_not_blamed_on_the_operator():
+    waiting = iter([False] * 300 + [True] * 2000)
+    with pytest.raises(Inexact):
+        assert_law(lambda bits: [int(next(waiting))], ea.BitFlip("1/2"), ["0"])
+
+
+def test_irrational_rates_are_compared_to_rounding():
+    reference = ea.BitFlip("exp(-1)")
+    report = assert_law(lambda bits: flip(bits, math.exp(-1)), reference, sizes=[3])
+    assert report.detectable == 1e-12
+    failure(lambda bits: flip(bits, math.exp(-1) + 1e-10), reference, sizes=[3])
+    assert_law(spin, ea.Proportional(), [[0.1 + 0.2, math.pi, 1e-3], np.array([1.5, 2])])
+
+
+def generation(population, keep=2):
+    children = []
+    while len(children) < len(population):
+        parents = [population[i] for i in tournament(list(map(sum, population)), 2)]
+        children += random.sample(one_point(*parents), keep)
+    return children
+
+
+def test_a_whole_generation_and_the_children_kept():
+    def model(children):
+        settings = {"selection": ea.Tournament(2), "mutation": ea.NoMutation(), "size": 2}
+        return ea.GeneticAlgorithm(
+            ea.OneMax(2), crossover=ea.OnePoint(), children=children, **settings
+        )
+
+    assert len(assert_law(generation, model(2)).cases) == 10
+    error = failure(generation, model(1))
+    assert "the population" in str(error) and "missing" in str(error)
+    assert_law(lambda population: generation(population, 1), model(1), [["01", "10"]])
+
+
+def test_a_generation_is_told_apart_by_strings_and_not_just_by_ones():
+    model = ea.GeneticAlgorithm(ea.OneMax(2), size=1, mutation=ea.NoMutation())
+    assert failure(lambda population: [population[0][::-1]], model).law == {("10",): 1}
+
+
+def test_models_on_types_and_plain_chains():
+    rows = [["3/4", "1/4"], [0, 1]]
+    model = ea.GeneticAlgorithm([1, 2], size=2, mutation=rows)
+
+    def mutate(kind):
+        return kind or int(random.random() < 0.25)
+
+    assert_law(mutate, model.mutation)
+    assert_law(lambda p: [mutate(p[i]) for i in spin([1 + kind for kind in p], 2)], model)
+    assert_law(mutate, ea.Chain(rows, 0, [1]))
+    failure(lambda state: random.randrange(2), ea.Chain(rows, 0, [1]))
+    failure(
+        lambda population: population,
+        ea.BoltzmannTournament(size=3, energies=[0, 1, 2], temperature=2),
+    )
+
+
+@pytest.mark.parametrize(
+    ("fitness", "size"), [((1, 2, 3), 2), ((2, 1, 2, 1), 2), ((2, 1, 2, 1), 3)]
+)
+def test_the_tournament_references_against_counting(fitness, size):
+    places = range(len(fitness))
+    hands = {"with replacement": list(product(places, repeat=size))}
+    hands["without replacement"] = hands["permutations"] = list(permutations(places, size))
+    keys = {
+        "random": lambda i: fitness[i],
+        "first": lambda i: (fitness[i], -i),
+        "last": lambda i: (fitness[i], i),
+    }
+    for (entrants, dealt), (ties, key) in product(hands.items(), keys.items()):
+        wins = Counter((max(hand, key=key),) for hand in dealt)
+        law = TournamentVariant(size, entrants, ties).law(Rationals(), list(map(F, fitness)), 1)
+        assert {o: F(str(p)) for o, p in law.items()} == {
+            o: F(n, len(dealt)) for o, n in wins.items()
+        }
+
+
+def test_the_order_of_a_wheel_is_a_convention():
+    def by_size(fitness, count):
+        order = sorted(range(len(fitness)), key=fitness.__getitem__)
+        return [order[i] for i in universal(sorted(fitness), count)]
+
+    assert_law(by_size, Universal(), sizes=[4])
+    assert len(failure(by_size, Universal("population"), sizes=[4]).case[0]) == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        ((spin, ea.Proportional), {}, "the reference must be"),
+        ((flip, ea.OnePoint(), []), {}, "no input"),
+        ((lambda f: 0, ea.Uniform()), {}, r"operator\(fitness, count\)"),
+        ((lambda f, k: [[0, 1, 1]], ea.Uniform()), {}, "places in the population"),
+        ((spin, ea.Uniform(), [1, 2]), {}, "must be a list"),
+        ((spin, ea.Uniform(), [[1, math.nan]]), {}, "list of numbers"),
+        ((spin, ea.Rank([1, 2]), [[1, 2, 3]]), {}, "rank_weights"),
+        ((flip, ea.BitFlip("p")), {}, "give p a value"),
+        ((flip, ea.BitFlip(), ["012"]), {}, "not a bit string"),
+        ((flip, ea.BitFlip()), {"count": 2}, "selection only"),
+        ((flip, ea.BitFlip()), {"false_alarm": 2.0}, "false_alarm"),
+        ((flip, ea.BitFlip()), {"sizes": [100]}, "accept='sampled'"),
+        ((one_point, Cuts(points=3), [("00", "11")]), {}, "at least 4 bits"),
+        ((one_point, ea.OnePoint(), [("00", "1")]), {}, "one length"),
+        ((list, ea.GeneticAlgorithm(ea.OneMax(2), size=2), [["00"]]), {}, "not a population"),
+    ],
+)
+def test_bad_input(arguments, options, message):
+    with pytest.raises(ea.InputError, match=message):
+        assert_law(*arguments, **options)

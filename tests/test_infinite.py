@@ -89,6 +89,13 @@ def test_floats_refuse_a_pressure_that_has_underflowed():
         population.trace(0, float=True).table("pressure")
 
 
+@pytest.mark.parametrize(("shift", "pressure"), [("- 1e-25", 1 / 2), ("+ 1e-25", 1)])
+def test_floats_do_not_guess_the_rank_of_a_rare_type(shift, pressure):
+    law = [f"1/3 {shift}", "1e-30", f"1 - (1/3 {shift}) - 1e-30"]
+    population = infinite([1, 2, 3], size=3, selection=ea.Rank([1, 2, 3]), start_law=law)
+    assert population.trace(0, float=True).pressure[1] == pytest.approx(pressure)
+
+
 def test_the_quasispecies_is_the_only_fixed_point():
     found = infinite([1, 2], mutation=[["3/4", "1/4"], ["1/4", "3/4"]]).fixed_points(digits=100)
     (point,) = found.points

@@ -27,7 +27,8 @@ from eaexact.laws.multisets import how_many, members_of, monomials, multiset, ra
 from eaexact.laws.products import multinomial, without_replacement
 from eaexact.linear.matrix import matmul
 from eaexact.models.breeding import rows_of, variation
-from eaexact.models.parents import ByFitness, ByRank, Heads, Parents, joined, multisets
+from eaexact.models.parents import ByFitness, Heads, Parents, joined, multisets
+from eaexact.models.ranks import ByRank
 from eaexact.models.recurrences import Recurrence, running_sums, slope
 from eaexact.models.tuples import Columns, OrderedTuples, Times, conditional
 from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
@@ -156,7 +157,7 @@ class Truncated(Recurrence):
     def _ways(self, size: int) -> Array:
         return multisets(self.ar, self.types, size)[1]
 
-    def possible(self) -> Iterator[Array]:
+    def possible(self) -> Iterator[Any]:
         members, present = self.members(self.order + 1), np.zeros(self.types, bool)
         if population := self.ga.start_population:
             yield np.zeros(len(members), bool)

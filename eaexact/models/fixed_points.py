@@ -148,9 +148,11 @@ class Search:
             return self.rough.step(state(values))[present] - values
 
         values = start[present]
-        if not np.abs(residual(values)).max() < 1e-14:
-            values = root(residual, values, tol=1e-13).x
-        return state(values) if np.abs(residual(values)).max() < 1e-11 else None
+        with suppress(Imprecise):
+            if not np.abs(residual(values)).max() < 1e-14:
+                values = root(residual, values, tol=1e-13).x
+            return state(values) if np.abs(residual(values)).max() < 1e-11 else None
+        return None
 
     def _proved(self, guess: Array) -> Array | None:
         """Rationals, or balls around a fixed point."""

@@ -20,7 +20,7 @@ from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.asking import Numbers
 from eaexact.arithmetic.floats import Floats
 from eaexact.arithmetic.formulas import Formulas
-from eaexact.arithmetic.protocol import Arithmetic, Array
+from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise
 from eaexact.arithmetic.reading import read_weights, total
 from eaexact.arithmetic.values import sign
 from eaexact.chains.trace import possible_only
@@ -187,10 +187,8 @@ class Breeding(Flow):
         if ga.mixing:
             return np.outer(parents, parents).ravel() @ variation(ar, ga, 2).chances
         if ga.crossover:
-            parents = sum(
-                (_crossed(self._masks, parents) if on else parents * parents.sum()) * chance
-                for on, chance in coin(ar, ga.crossover.rate).items()
-            )
+            copied, crossed = parents * parents.sum(), _crossed(self._masks, parents)
+            parents = _either(coin(ar, ga.crossover.rate), copied, crossed)
         return self._mutated(parents)
 
     def _mutated(self, parents: Array, pattern: bool = False) -> Array:
@@ -198,15 +196,15 @@ class Breeding(Flow):
         ar, ga = self.ar, self.model
         if not self.bit_by_bit:
             return parents @ variation(ar, ga, 1)[pattern]
-        flips = list(coin(ar, ga.mutation.rate_for(ga.problem.bits)).items())
+        flip = coin(ar, ga.mutation.rate_for(ga.problem.bits))
         for place in range(ga.problem.bits):
             halves = parents.reshape(-1, 2, 2**place)
-            parents = sum((halves[:, ::-1] if on else halves) * chance for on, chance in flips)
+            parents = _either(flip, halves, halves[:, ::-1])
         return parents.ravel()
 
     def is_smooth_at(self, state: Array) -> bool:
         selection = self.model.selection
-        weighed = isinstance(selection, Proportional) and state @ self._fitness > 0
+        weighed = isinstance(selection, Proportional) and bool(state @ self._fitness > 0)
         return weighed or isinstance(selection, Tournament | Uniform) or super().is_smooth_at(state)
 
     @cached_property
@@ -257,6 +255,8 @@ class Breeding(Flow):
         mass, size = self.ar.zero, len(densities := self._densities)
         for rank, density in enumerate(densities):
             low, high = self.ar.one * rank / size, self.ar.one * (rank + 1) / size
+            if rank and isinstance(self.ar, Floats) and share + abs(worse - low) < 1e-12:
+                raise Imprecise("floats cannot tell which rank a rare type has")
             overlap = _least(share, self.ar.one / size)
             if rank:
                 overlap = _least(overlap, share + (worse - low))
@@ -272,6 +272,10 @@ class Breeding(Flow):
         if isinstance(self.model.selection, Tournament):
             self.ar.positive(pressure[possible_only(state)])
         return [UNDEFINED if x == 0 else p for p, x in zip(pressure, state, strict=True)]
+
+
+def _either(toss: Law, tails: Array, heads: Array) -> Any:
+    return sum((heads if up else tails) * chance for up, chance in toss.items())
 
 
 def _least(left: Any, right: Any) -> Any:

@@ -6,6 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from eaexact.arithmetic.answers import Ball
 from eaexact.reports.answers import escape_latex
 from eaexact.reports.files import write_file
@@ -90,9 +92,7 @@ def verdict(value: float, printed: str | None) -> str:
 
 def tally(verdicts: Sequence[str]) -> str:
     agree, differ, new = map(verdicts.count, ("agrees", "differs", "new"))
-    return (
-        f"{agree} of {agree + differ} printed values agree" + f"; {new} are new" * bool(new) + "."
-    )
+    return f"{agree} of {agree + differ} printed values agree" + f"; {new} new" * bool(new) + "."
 
 
 def shortened(table: Table, every: int = 1, digits: int = 6) -> Table:
@@ -107,10 +107,14 @@ def shortened(table: Table, every: int = 1, digits: int = 6) -> Table:
 def lines(axes: Any, title: str, panel: Panel) -> None:
     draw(axes, panel)
     axes.set_title(title, fontsize="medium")
+    if panel.log:
+        low, high = axes.get_ylim()
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.yaxis.set_minor_formatter("{x:.0f}" if high < 30 * low else "")
     axes.legend(frameon=False, fontsize="small")
 
 
-def crosses(axes: Any, label: str, x: Sequence[Any], y: Sequence[Any], bars: Any = None) -> None:
+def crosses(axes: Any, label: str, x: Any, y: Any, bars: Any = None) -> None:
     axes.errorbar(x, y, bars, fmt="kx", markersize=5, elinewidth=0.8, label=label, zorder=3)
     axes.legend(frameon=False, fontsize="small")
 
@@ -122,8 +126,10 @@ def chart(table: Table, ylabel: str) -> Drawing:
         (xlabel, x), *others = zip(table.columns, zip(*table.rows, strict=True), strict=True)
         curves = [Curve(name, x, y) for name, y in others if name not in SIMULATED]
         lines(axes, table.title, Panel(xlabel, ylabel, curves))
-        if SIMULATED[0] in table.columns:
-            seen = [(row[0], row[-2], 2 * row[-1]) for row in table.rows if row[-1] is not None]
-            crosses(axes, "simulated", *zip(*seen, strict=True))
+        if seen := [row for row in table.records() if row.get("simulated") is not None]:
+            at, y, errors = np.array(
+                [[row[name] for name in (xlabel, *SIMULATED)] for row in seen]
+            ).T
+            crosses(axes, "simulated", at, y, 2 * errors)
 
     return drawing

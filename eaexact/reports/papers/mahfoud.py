@@ -88,7 +88,7 @@ def figure_1(settings: Settings) -> Exhibit:
 def _samples_exhibit(
     title: str, samples: Mapping[int, printed.Sample], settings: Settings, **model: Any
 ) -> Exhibit:
-    rows = []
+    rows: list[list[Any]] = []
     for size, sample in samples.items():
         if size <= settings.largest:
             time = BoltzmannTournament(size=size, **model).hitting_time(float=True)
@@ -126,6 +126,7 @@ def _beside_samples(table: Table) -> list[Drawing]:
             for name in ("low", "sample mean", "high")
         )
         crosses(axes, "printed mean and 95% interval", sizes, middle, [middle - low, high - middle])
+        axes.set_ylim(0.95, 1.07)
 
     return [times, ratios]
 

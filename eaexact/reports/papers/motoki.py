@@ -33,6 +33,7 @@ from eaexact.reports.plots import Curve, Panel
 from eaexact.reports.table import Table
 
 MARKS = 20  # steps between the simulated points of a curve, and the rows of its typeset table
+FEWEST_MEMBERS = 30  # of a type, in all runs: a ratio from fewer has no useful standard error
 MEANINGS = {
     "success": "success probability",
     "best": "expected best fitness",
@@ -44,7 +45,7 @@ MEANINGS = {
 @cache
 def experiment(bits: int, size: int) -> GeneticAlgorithm:
     """OneMax with fitness 1e-30 for no ones, at mutation rate 1/bits, from all zeros."""
-    problem = FitnessByOnes(["1e-30", *range(1, bits + 1)])
+    problem = FitnessByOnes(("1e-30", *range(1, bits + 1)))
     return GeneticAlgorithm(problem, size=size, start="zeros", absorb=True)
 
 
@@ -87,7 +88,11 @@ def _by_type(
 ) -> Table:
     columns = {"ones": range(ga.type_count), **_computed(ga, name, at, orders)}
     title = f"({letter}) {MEANINGS[name]} at generation {at}"
-    return _beside(title, columns, _simulated(ga, name, at, settings))
+    estimates = _simulated(ga, name, at, settings)
+    if name == "pressure":
+        seen = ga.trace(at, float=True).proportions * ga.size * settings.runs >= FEWEST_MEMBERS
+        estimates = [each if often else None for each, often in zip(estimates, seen, strict=True)]
+    return _beside(title, columns, estimates)
 
 
 def _title(number: int, subject: str, ga: GeneticAlgorithm) -> str:
@@ -170,10 +175,12 @@ def figure_6(settings: Settings) -> Exhibit:
     def with_fitness(table: Table, axes: Any) -> None:
         axes.bar(kinds, np.array(kinds) / 2, color="0.9", label="fitness / 2")
         chart(table, MEANINGS["pressure"])(axes)
+        axes.set_ylim(-0.15, 6)
 
     notes = [
         "At generation 0 no member has a one, so the pressures on such types are undefined. "
-        "Panel (a) fills them in as the paper does: it puts one such member among the start's.",
+        "Panel (a) fills them in as the paper does: it puts one such member among the start's. "
+        "Rare types have no simulated pressure.",
         _runs(settings),
     ]
     drawings = [partial(with_fitness, table) for table in tables]

@@ -9,9 +9,13 @@ from fractions import Fraction
 import pytest
 import sympy
 from commands import EXAMPLES, document, output, run
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import eaexact as ea
+from eaexact.cli.time import SHOWN
 from eaexact.reports.table import Table
+from eaexact.reports.traces import MEANINGS
 
 ONEMAX, RUIN = EXAMPLES / "onemax.toml", EXAMPLES / "ruin.toml"
 BTS = "algorithm=bts size=4 classes=3"
@@ -106,7 +110,7 @@ def test_every_style_names_the_arithmetic_and_the_space():
 
 def test_a_long_fraction_is_marked_if_rounded_and_whole_if_asked_for():
     question = f"time {COIN} --at 10000 --show survival"
-    assert f"≈{sympy.N(sympy.Rational(3, 4) ** 10000, 12)}" in output(question)
+    assert f"≈{sympy.N(sympy.Rational(3, 4) ** 10000, 12)!s}" in output(question)
     for option in ("--exact", "--csv", "--json"):
         assert str(
             ea.Chain([["3/4", "1/4"], [0, 1]], 0, 1).hitting_time().survival(10000)
@@ -327,6 +331,7 @@ def test_latex_compiles(tmp_path):
         (f"time {SYMBOLIC} --limit p", "written as p=0"),
         (f"time {SYMBOLIC} --terms 2", "needs --series"),
         (f"time {ONEMAX} mutation_rate=a*b --plot a.png", "all but one of a, b"),
+        (f"time {SYMBOLIC} p=1e-400 --plot a.png", "a generation must be"),
         (f"trace {BTS} --show best", "has success, proportions, law"),
         (f"trace {BTS} --absorb", "--absorb needs"),
         (f"trace {ONEMAX} --infinite --show success", "this model has none"),
@@ -358,3 +363,51 @@ def test_one_clear_message(question, message, tmp_path):
     status, out, err = run(question)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
     assert not list(tmp_path.iterdir())
+
+
+MODELS = [
+    *(
+        f"{ONEMAX} bits=2 {words}"
+        for words in ("", "mutation_rate=p", "mutation_rate=0", "start=2/0/0")
+    ),
+    *(f"{ONEMAX} bits=2 {words}" for words in ("crossover=uniform size=1", "target_fitness=9")),
+    *(f"algorithm=bts size=3 energies=[0,1,2] temperature={heat}" for heat in ("T", 2, "inf")),
+    *(f"algorithm={name} size=1 bits=2 problem=leadingones" for name in ("plus", "comma")),
+    *("algorithm=steady-state size=2 fitness=[1,r] remaining=1", "algorithm=chain matrix=[[1]]"),
+    *(RUIN, SYMBOLIC, f"{SYMBOLIC} p=1e-400", f"{SYMBOLIC} p=log(2)", f"{COIN} start=1"),
+]
+STYLES = ["--json", "--csv", "--latex", "--exact", "--float", "--digits 3"]
+CLOCKS = ["--evaluations", "--cost 1/2", "--cost c", "--fitness 1"]
+OPTIONS = {
+    "time": [
+        *(f"--show {name}" for name in SHOWN),
+        *("--at 0..2", "--quantile 0.5,1", "--moment 2", "--from all", "--from 0", "--from 1/1/0"),
+        *("--limit p=0", "--limit T=0", "--series p=1", "--series T=inf", "--leading p=0"),
+        *("--derivative p", "--python", *CLOCKS),
+    ],
+    "trace": [
+        *(f"--at 0..2 --show {name}" for name in MEANINGS),
+        *("--absorb", "--order 0 --at 1", "--order 0 --against exact --at 1", "--fitness 1"),
+        *("--infinite --at 2 --against exact", "--against simulation --runs 3"),
+    ],
+    "matrix": [
+        "--states",
+        "--general",
+        "--from 0",
+        "--from 1/1/0",
+        "--format prism",
+        "--format drn",
+    ],
+    "simulate --runs 3 --cap 5": ["--show variance", "--no-model", *CLOCKS],
+    "simulate --runs 3 --at 0,2": [*(f"--show {name}" for name in MEANINGS), "--no-model"],
+}
+
+
+@settings(max_examples=3 * settings.default.max_examples)
+@given(st.data())
+def test_any_options_give_an_answer_or_one_message(data):
+    command, model = (data.draw(st.sampled_from(list(choices))) for choices in (OPTIONS, MODELS))
+    options = data.draw(st.lists(st.sampled_from(OPTIONS[command]), max_size=2))
+    options += data.draw(st.lists(st.sampled_from(STYLES), max_size=2))
+    status, out, err = run(f"{command} {model} {' '.join(options)} --max-seconds 0.3")
+    assert (status, bool(out)) == (0, True) or (status, out, err.count("\n")) == (2, "", 1)

@@ -47,6 +47,11 @@ def test_every_clock_and_target(clock):
     assert close(simulated.mean, GA.hitting_time(**clock, float=True).mean)
 
 
+def test_evaluations_that_vary_with_the_state():
+    chain = ea.Chain.from_step(lambda k, _: k + 1, 0, lambda k: k == 3, evaluations=lambda k: 1 + k)
+    assert ea.simulate(chain, 2).hitting_time(cost="evaluations").mean == ea.Estimate(1 + 2 + 3, 0)
+
+
 def test_a_seed_fixes_the_runs_whatever_is_asked():
     simulation = ea.simulate(GA, 50)
     times = simulation.hitting_time().times

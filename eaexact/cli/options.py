@@ -120,8 +120,8 @@ def answer(numbers: Numbers | None, model: Any, compute: Callable[..., T]) -> T:
     if numbers is not None or getattr(model, "symbols", None):
         return compute(**numbers or {})
     certified = {"digits": DEFAULT_DIGITS}
-    quick = [({}, QUICK_EXACT)] * (not _has_temperature(model)) + [(certified, QUICK_DIGITS)]
-    for choice, seconds in quick:
+    quick = [({}, QUICK_EXACT), (certified, QUICK_DIGITS)]
+    for choice, seconds in quick[_has_temperature(model) :]:
         try:
             with limits(seconds=min(seconds, current_limit().seconds)):
                 return compute(**choice)

@@ -1,6 +1,5 @@
 """The time to the target: its moments, distribution and quantiles, and where it is spent."""
 
-import math
 from argparse import ArgumentParser, Namespace
 from itertools import count
 from typing import Any
@@ -167,8 +166,9 @@ def _distribution(model: Model, args: Namespace) -> list[Found]:
     time = _time(model, args, {"float": True})
     level = f"{0.995 * time.probability:.6g}"
     last = max(int(time.quantile(level)), 10)
-    step = int(time.clock.step) * math.ceil(last / int(time.clock.step) / POINTS)
-    return _by_time(time, list(range(int(time.clock.first), last + step, step)), ["cdf", "pmf"])
+    first, cost = (read_integer(value, "a cost") for value in (time.clock.first, time.clock.step))
+    step = cost * (1 + last // cost // POINTS)
+    return _by_time(time, list(range(first, last + step, step)), ["cdf", "pmf"])
 
 
 def _read_point(given: str) -> tuple[str, str, str | None]:
@@ -196,6 +196,10 @@ def _read_formula_options(model: Model, args: Namespace) -> tuple[str, Any]:
         raise InputError("--leading gives no derivative or stationary law: use --series")
     if args.plot and near in ("series", "leading"):
         raise InputError(f"--plot draws a whole formula: leave out --{near}")
+    if args.plot and len(symbols) - (near == "limit") > 1:
+        raise InputError(
+            f"--plot draws over one symbol: give all but one of {', '.join(symbols)} a value"
+        )
     way = f"The derivative in {args.derivative}" if args.derivative else ""
     if near:
         name, point, side = _read_point(getattr(args, near))

@@ -66,7 +66,9 @@ def outline(model: Any, traced: Any, args: Namespace) -> Traces:
             raise InputError(
                 f"--show {name}: this model has none, but has {', '.join(traced.quantities)}"
             )
-    names = names or [n for n in ("success", "best") if n in traced.quantities] or ["proportions"]
+    optimises = not (model.symbols or getattr(model, "drifts", False))
+    usual = [name for name in ("success", "best")[: 1 + optimises] if name in traced.quantities]
+    names = names or usual or ["proportions"]
     generations = options.read_span(GENERATIONS if args.at is None else args.at, "--at")
     return Traces(generations, model, {"": dict.fromkeys(names)})
 

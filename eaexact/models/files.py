@@ -43,7 +43,7 @@ def keys_of_words(words: Iterable[str]) -> dict[str, Any]:
         key, equals, value = word.partition("=")
         if word.lower().endswith(SUFFIXES):
             files.append(word)
-        elif not equals or not key.strip():
+        elif not equals or not re.fullmatch(r"\w[\w -]*", key.strip()):
             raise InputError(f"{brief(word)} is neither key=value nor a .toml or .json file")
         else:
             with about(canonical(key)):
@@ -108,7 +108,7 @@ def _overridden(keys: dict[str, Any], pairs: Iterable[tuple[str, Any]]) -> dict[
 def _with_sheets(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
     for key, value in keys.items():
         if key in TABLES and isinstance(value, str) and value.lower().endswith(".csv"):
-            with about(f"{key}: {value}"):
+            with about(f"{key}: {brief(value, 200)}"):
                 keys[key] = read_sheet(text_of(folder / value), matrix=TABLES[key] == 2)
     return keys
 

@@ -230,7 +230,9 @@ class _Keys:
                 }
                 plain = algorithm in ("bts", "chain") or key not in needs
                 why = f"to algorithm={algorithm}" if plain else f"without {needs[key]}"
-                raise InputError(f"{key} does not apply {why}: remove it")
+                raise InputError(
+                    f"{key} does not apply {why}: remove it (from a file, with {key}=default)"
+                )
             if key not in self.symbols:
                 raise unknown("key", key, KEYS)
 

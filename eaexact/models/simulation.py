@@ -19,6 +19,7 @@ import numpy as np
 
 from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.parameters import UserFunction
 from eaexact.arithmetic.protocol import Array
 from eaexact.arithmetic.reading import read_integer
 from eaexact.budget import Cost, progress
@@ -69,7 +70,7 @@ class Simulation:
         )
         model, clock = time.model, time.clock
         first = float(clock.first)
-        each = None if callable(cost) else float(clock.cost(model, None))
+        each = None if isinstance(clock.step, UserFunction) else float(clock.cost(model, None))
 
         def length(states: Iterator[Any]) -> float:
             steps, spent = 0, first
@@ -100,7 +101,8 @@ class Simulation:
 
         def afford(length: float) -> None:
             Cost(min(length, 1e100) * self.runs * seconds, self.runs * 1e-8).require(
-                f"simulating {self.runs:,} runs", "ask for fewer or shorter runs"
+                f"simulating {self.runs:,} runs",
+                "ask for fewer runs, or end them sooner (with a cap)",
             )
 
         def states(done: int) -> Iterator[Any]:
@@ -224,7 +226,7 @@ class SimulatedTrace:
         return Floats()
 
     def _shares(self, name: str, states: Sequence[Any]) -> Array:
-        observer = self.simulation.model.observer(self._floats, name, states)
+        observer: Any = self.simulation.model.observer(self._floats, name, states)
         shares = np.zeros((len(states), observer.width))
         np.add.at(shares, (np.arange(len(states))[:, None], observer.columns), observer.values)
         return shares

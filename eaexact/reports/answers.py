@@ -3,10 +3,10 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -73,28 +73,33 @@ def from_sympy(expr: Any) -> Any:
 def kind_of(answer: Any) -> str | None:
     """The `kind` that JSON gives this answer. A plain int is a label, such as a generation."""
     if isinstance(answer, float):
-        return "infinite" if math.isinf(answer) else "undefined" if answer != answer else "float"
-    if answer is UNDEFINED:
-        return "undefined"
-    if isinstance(answer, Expression):
-        return "formula"
-    if isinstance(answer, Formula):
-        return "formula" if answer.special is None else kind_of(answer.special)
-    return "ball" if isinstance(answer, Ball) else "exact" if isinstance(answer, Fraction) else None
+        return "float" if math.isfinite(answer) else "undefined" if answer != answer else "infinite"
+    if isinstance(answer, Formula) and answer.special is not None:
+        return kind_of(answer.special)
+    return "undefined" if answer is UNDEFINED else _kind_of_type(type(answer))  # type: ignore[arg-type]
 
 
-def answers_in(data: Any) -> Iterator[Any]:
+@cache
+def _kind_of_type(kind: type) -> str | None:
+    kinds = {Fraction: "exact", Ball: "ball", Formula: "formula", Expression: "formula"}
+    return next((name for base, name in kinds.items() if issubclass(kind, base)), None)
+
+
+def answers_in(data: Any) -> list[Any]:
     """The answers in nested dicts, lists and arrays."""
-    if isinstance(data, Mapping | list | np.ndarray):
-        for item in data.values() if isinstance(data, Mapping) else data:
-            yield from answers_in(item)
-    elif kind_of(data):
-        yield data
+    found: list[Any] = []
+    items = data if isinstance(data, list) else [data]
+    for item in data.values() if isinstance(data, dict) else items:
+        if kind_of(item):
+            found.append(item)
+        elif isinstance(item, dict | list | np.ndarray):
+            found += answers_in(item.tolist() if isinstance(item, np.ndarray) else item)
+    return found
 
 
 def arithmetic_of(data: Any) -> str:
     """What can be said of all the answers in the data."""
-    answers = list(answers_in(data))
+    answers = answers_in(data)
     kinds = set(map(kind_of, answers))
     if "float" in kinds:
         return "floats"
@@ -105,8 +110,10 @@ def arithmetic_of(data: Any) -> str:
 
 def domains_of(data: Any) -> list[str]:
     """The conditions under which the formulas in the data hold, each once."""
-    parts = (a.expr.coefficients if isinstance(a, Expansion) else a for a in answers_in(data))
-    answers = answers_in(list(parts))
+    answers = answers_in(data)
+    answers += [
+        c for a in answers if isinstance(a, Expansion) for c in a.expr.coefficients.values()
+    ]
     formulas = {f.conditions: f for f in answers if isinstance(f, Formula)}
     return list(dict.fromkeys(filter(None, (f.domain_text for f in formulas.values()))))
 
@@ -126,7 +133,7 @@ def whole_text(answer: Any) -> str:
     """Every digit, in a form that Fraction reads, or SymPy if it is a formula."""
     match kind_of(answer):
         case "exact":
-            return str(Exact.of(answer))
+            return Exact.__str__(answer)
         case "formula":
             return answer.to_text()
         case "float":
@@ -143,7 +150,7 @@ def _is_negative(infinity: Any) -> bool:
 
 
 def is_long_fraction(answer: Any) -> bool:
-    return isinstance(answer, Fraction) and (
+    return kind_of(answer) == "exact" and (
         max(abs(answer.numerator), answer.denominator) >= LONG_FRACTION
     )
 
@@ -153,9 +160,12 @@ def is_long_formula(answer: Any) -> bool:
 
 
 def rounded(number: Fraction | Formula | float) -> str:
-    digits = format(
-        Exact.of(number) if isinstance(number, Fraction) else number, f".{SHOWN_DIGITS}g"
-    )
+    if isinstance(number, Fraction):
+        bits = number.numerator.bit_length() - number.denominator.bit_length()
+        number = float(number) if abs(bits) < 1000 else Exact.of(number)
+    digits = format(number, f".{SHOWN_DIGITS}g")
+    if isinstance(number, float):
+        return digits
     return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", digits.lower())
 
 

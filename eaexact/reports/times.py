@@ -89,11 +89,10 @@ def formula_panels(found: Found, span: tuple[Any, Any] | None) -> list[Panel]:
     formulas = {name: f for name, f in answers.items() if kind_of(f) == "formula"}
     symbols = sorted({name for formula in formulas.values() for name in formula.symbols})
     if len(symbols) != 1:
-        cure = f"give all but one of {', '.join(symbols)} a value" if symbols else "there is none"
-        raise InputError(f"--plot draws a finite formula in one symbol: {cure}")
-    points = (
-        np.linspace(*map(float, span), POINTS) if span else _inside(next(iter(formulas.values())))
-    )
+        raise InputError("--plot draws a finite formula in one symbol, and this answer is none")
+    points = _inside(next(iter(formulas.values())))
+    if span:
+        points = np.linspace(float(span[0]), float(span[1]), POINTS)
     curves: dict[str, list[Curve]] = {}
     for name, formula in formulas.items():
         quantity, _, label = name.removesuffix("]").partition("[")

@@ -192,6 +192,61 @@ def test_a_thousand_offspring_share_one_law_of_mutation():
     assert runs.total() < 2000
 
 
+@given(st.lists(st.tuples(st.integers(1, 5), st.integers(0, 2)), min_size=1), st.integers(1, 40))
+def test_the_best_of_many_draws_follows_the_power_of_the_cdf(faces, count):
+    weights, levels = zip(*faces, strict=True)
+
+    def face(rng):
+        return rng.choice(range(len(faces)), weights)
+
+    def up_to(level):
+        return F(sum(w for w, k in faces if k <= level), sum(weights))
+
+    expected = {
+        i: (up_to(k) ** count - up_to(k - 1) ** count)
+        * F(w, sum(weights))
+        / (up_to(k) - up_to(k - 1))
+        for i, (w, k) in enumerate(faces)
+    }
+    assert law(lambda rng: rng.best(count, face, key=levels.__getitem__)) == expected
+
+
+def test_the_best_of_a_brood_in_every_arithmetic():
+    def heads(count, p):
+        return lambda rng: rng.best(count, lambda rng: rng.coin(p))
+
+    assert sympy.expand(law(heads(5, P))[True].expr - 1 + (1 - P) ** 5) == 0
+    for size in (7, 10**9):
+        rare = law(heads(size, "1e-20"), float=True)[True]
+        assert rare == pytest.approx(-math.expm1(-size * 1e-20), rel=1e-13, abs=0)
+
+
+def test_start_until_and_evaluations_get_the_parameters_that_they_name():
+    chain = ea.Chain.from_step(
+        one_plus_one,
+        start=lambda rng, p: rng.coin(p),
+        until=lambda ones, bits: ones == bits,
+        evaluations=lambda ones, bits: 3 * bits,
+        p=P,
+        bits=1,
+    )
+    assert chain.hitting_time(cost="evaluations").mean == 3 * (1 - P) / P
+    with pytest.raises(ea.InputError, match=r"until cannot be called as f\(state\)"):
+        ea.Chain.from_step(one_plus_one, 0, lambda ones, n: ones == n, p=P)
+
+
+def test_rows_from_a_function():
+    def row(k, p):
+        return {k: 1 - p, k + 1: p}
+
+    variance = ea.Chain.from_rows(row, 0, (3).__eq__, p=P).hitting_time().variance
+    assert variance == 3 * (1 - P) / P**2
+    with pytest.raises(ea.InputError, match="drew from `random`"):
+        ea.Chain.from_rows(lambda k: {k + (random.random() < 1e-12): 1}, 0).states()
+    with pytest.raises(ea.InputError, match="from the state 0: the row sums to 1/2"):
+        ea.Chain.from_rows(lambda k: {k: 0.5}, 0).states()
+
+
 def test_a_population_of_several_draws_is_wright_fisher():
     def step(members, rng):
         return rng.several(12, lambda rng: rng.choice(members, [1 + m for m in members]))
@@ -344,6 +399,10 @@ def swallowing(state, rng):
         (in_place, Plain(), "compares by identity"),
         (lambda s, rng: (Plain(),), 0, "compares by identity"),
         (in_place, Mutable(0), "changed its state in place"),
+        (lambda s, rng: (bit for bit in s), (), "a generator compares by identity"),
+        (lambda s, rng: rng.coin(ea.symbol("p") == F(1, 2)), 0, "p == 1/2 depends on its symbols"),
+        (lambda s, rng: rng.best(2, die, 2, key=lambda k: {k}), 0, "must compare"),
+        (lambda s, rng: rng.best(0, die, 2), 0, "whole number"),
         (lambda s, rng: None, 0, "returned None"),
         (lambda s, rng: next(TICKS), 0, "behaved differently"),
         (lambda s, rng: rng.coin(F(1, 2 + next(TICKS))), 0, "behaved differently"),

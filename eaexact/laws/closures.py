@@ -85,10 +85,14 @@ def bulk(state: Any, objects: list[tuple[Any, Any]]) -> int:
     if isinstance(state, str | bytes):
         return len(state)
     if type(state) not in _ATOMS:
-        if (copy := deepcopy(state)) != state:
+        try:
+            copy = deepcopy(state)
+        except TypeError:  # as for a generator
+            copy = None
+        if copy != state:
             raise InputError(
-                f"a state must compare by value, and {brief(state)} compares by identity: use a "
-                "tuple, or a frozen dataclass"
+                f"a state must compare by value, and a {type(state).__name__} compares by "
+                "identity: use a tuple, or a frozen dataclass"
             )
         objects.append((state, copy))
     return 0

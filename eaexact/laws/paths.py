@@ -14,15 +14,14 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from eaexact.arithmetic.protocol import Arithmetic, Scalar
-from eaexact.arithmetic.reading import read_integer, read_probability
+from eaexact.arithmetic.reading import read_probability
 from eaexact.arithmetic.values import Value, sign, substitute
 from eaexact.budget import Cost, current_limit
 from eaexact.errors import InputError, LimitError
+from eaexact.laws import broods
 from eaexact.laws.closures import frozen, unhashable
 from eaexact.laws.law import Law, binomial, coin
-from eaexact.laws.multisets import members_of
-from eaexact.laws.products import multinomial
-from eaexact.laws.rng import Rng, ordered, shares
+from eaexact.laws.rng import Rng, shares, whole
 
 T = TypeVar("T")
 MAX_DRAWS = 3000  # on one path
@@ -93,7 +92,7 @@ class Walker(Rng):
 
     def _meet(self, key: tuple[Any, ...]) -> _Draw:
         """A new draw at the end of the trail, or a known one whose closures were made anew."""
-        reused = key[0] in SUBSTEPS
+        reused = key[0] in _CALLS
         name = tuple(map(frozen, key)) if reused else key
         try:
             law = self._laws.get(key)
@@ -110,7 +109,9 @@ class Walker(Rng):
                 "until it succeeds by rng.redraw"
             )
         self._next = trail[0]  # so that a step which swallows an error from here is out of step
-        if reused or law is None:
+        if key[0] in _BROODS:
+            law = key[0](self, *key[1:])
+        elif reused or law is None:
             law = self._law_of(key, name)
         trail[-1].next = draw = _Draw(key, name, law, trail[-1])
         trail.append(draw)
@@ -244,6 +245,9 @@ class Walker(Rng):
     def draw(self, step: Callable[..., T], *args: Any) -> T:
         return self.branch(substep, step, *args)
 
+    def best(self, count: int, step: Callable[..., T], *args: Any, key: Any = None) -> T:
+        return self.branch(_best, count, key, step, *args)
+
     def several(self, count: int, step: Callable[..., T], *args: Any) -> tuple[T, ...]:
         return self.branch(_several, count, step, *args)
 
@@ -272,9 +276,7 @@ def _coin(walker: Walker, p: Any) -> Law:
 
 
 def _binomial(walker: Walker, trials: int, p: Any) -> Law:
-    return binomial(
-        walker.ar, read_integer(trials, "rng.binomial: trials"), _probability(walker, p)
-    )
+    return binomial(walker.ar, whole(trials, "rng.binomial: trials"), _probability(walker, p))
 
 
 def _uniform(walker: Walker, count: int) -> Law:
@@ -300,28 +302,23 @@ def _drawn(walker: Walker, *call: Any) -> Law:
     return walker._law_of(key, tuple(map(frozen, key)))
 
 
+def _best(walker: Walker, count: int, key: Any, *call: Any) -> Law:
+    law = _drawn(walker, *call)
+    levels = broods.ranks(map(key, law.outcomes) if key else law.outcomes)
+    return broods.greatest(walker.ar, law, whole(count, "rng.best: count", 1), levels)
+
+
 def _several(walker: Walker, count: int, *call: Any) -> Law:
-    if read_integer(count, "rng.several: count") == 0:
-        return Law.certain(walker.ar, ())
-    one = _drawn(walker, *call)
-    kinds = ordered(one.outcomes)
-    places = {outcome: i for i, outcome in enumerate(kinds)}
-    bags = multinomial(one.map(places.__getitem__), int(count))
-    Cost(len(bags) * count * 1e-7, len(bags) * count * 1e-8).require("listing rng.several's draws")
-    return bags.map(lambda bag: tuple(kinds[i] for i in members_of(bag)))
+    count = whole(count, "rng.several: count")
+    return broods.several(walker.ar, _drawn(walker, *call), count)
 
 
 def _accepted(walker: Walker, accept: Callable[[Any], Any], *call: Any) -> Law:
-    one = _drawn(walker, *call)
-    kept = [i for i, outcome in enumerate(one.outcomes) if accept(outcome)]
-    if not kept:
-        raise InputError("rng.redraw would never end: no outcome is accepted")
-    weights = one.weights[kept]
-    walker.ar.positive(walker.ar.array([mass := walker.ar.one * weights.sum()]), 1e-20)
-    return Law(walker.ar, [one.outcomes[i] for i in kept], weights, mass).normalised()
+    return broods.given(_drawn(walker, *call), accept)
 
 
-SUBSTEPS = (substep, _several, _accepted)
+_BROODS = (_best, _several, _accepted)  # found anew each time, from a sub-step's stored law
+_CALLS = frozenset((substep, *_BROODS))
 
 
 def walk(ar: Arithmetic, run: Callable[[Rng], Hashable]) -> Law:

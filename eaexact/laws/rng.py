@@ -4,7 +4,7 @@ import random
 from abc import ABC, abstractmethod
 from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from eaexact.arithmetic.reading import read_integer, read_probability, read_weights, total
@@ -40,7 +40,7 @@ class Rng(ABC):
         """Uniform on `range(start, stop)`, or on `range(start)`."""
         low, high = (0, start) if stop is None else (start, stop)
         if type(low) is not int or type(high) is not int:
-            low, high = (read_integer(end, "rng.integer: an end", -(10**18)) for end in (low, high))
+            low, high = (whole(end, "rng.integer: an end", -(10**18)) for end in (low, high))
         if low >= high:
             raise InputError(f"rng.integer: range({low}, {high}) is empty; its end is left out")
         return low + self._below(high - low)
@@ -75,16 +75,17 @@ class Rng(ABC):
 
     def best(self, count: int, step: Callable[..., T], *args: Any, key: Any = None) -> T:
         """The greatest of so many draws of `step(*args, rng)`, with ties broken uniformly."""
-        if type(count) is not int or count < 1:
-            count = read_integer(count, "rng.best: count", 1)
-        if count == 1:
-            return self.draw(step, *args)
-        return self.draw(_better_half, count, key, step, *args)
+        draws = self._draws_of(count, 1, step, args)
+        return max(draws, key=key)  # the first of those tied; they are alike, so none is favoured
 
     def several(self, count: int, step: Callable[..., T], *args: Any) -> tuple[T, ...]:
         """So many draws of `step(*args, rng)`, sorted."""
-        draws = range(read_integer(count, "rng.several: count"))
-        return tuple(ordered([self.draw(step, *args) for _ in draws]))
+        return tuple(sorted(self._draws_of(count, 0, step, args)))
+
+    def _draws_of(self, count: int, least: int, step: Any, args: tuple[Any, ...]) -> list[Any]:
+        if type(count) is not int or count < least:
+            count = whole(count, "rng: count", least)
+        return [self.draw(step, *args) for _ in range(count)]
 
     def redraw(self, accept: Callable[[T], Any], step: Callable[..., T], *args: Any) -> T:
         """`step(*args, rng)`, drawn again and again until `accept` holds of it."""
@@ -92,13 +93,6 @@ class Rng(ABC):
             if accept(outcome := self.draw(step, *args)):
                 return outcome
         raise LimitError(f"rng.redraw accepted none of {MAX_REDRAWS:,} draws")
-
-
-def _better_half(count: int, key: Any, *call: Any) -> Any:
-    """The first of tied draws wins. They are independent and alike, so that favours none."""
-    *draw, rng = call
-    first = rng.best(count // 2, *draw, key=key)
-    return max(first, rng.best(count - count // 2, *draw, key=key), key=key)
 
 
 def _listed(items: Any, weights: Any) -> tuple[Any, Any]:
@@ -109,15 +103,9 @@ def _listed(items: Any, weights: Any) -> tuple[Any, Any]:
     return tuple(items), weights
 
 
-def ordered(outcomes: Iterable[Any]) -> list[Any]:
-    """Sorted, by an order in which any two different outcomes compare."""
-    try:
-        rising = sorted(outcomes)
-        if all(a < b or a == b for a, b in pairwise(rising)):
-            return rising
-    except TypeError:
-        pass
-    raise InputError("rng.several sorts its draws, so they must compare, as numbers and tuples do")
+def whole(given: Any, key: str, least: int = 0) -> int:
+    """A count, which may be the outcome of a coin."""
+    return read_integer(int(given) if isinstance(given, bool) else given, key, least)
 
 
 def shares(weights: tuple[Any, ...]) -> tuple[tuple[Value, ...], Value]:
@@ -148,7 +136,7 @@ class Sampler(Rng):
 
     def binomial(self, trials: int, p: Any) -> int:
         if type(trials) is not int or trials < 0:
-            trials = read_integer(trials, "rng.binomial: trials")
+            trials = whole(trials, "rng.binomial: trials")
         return sum(self.coin(p) for _ in range(trials))
 
     def draw(self, step: Callable[..., T], *args: Any) -> T:

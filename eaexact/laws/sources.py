@@ -46,16 +46,21 @@ class Watch:
         return {generator for generator in after if after[generator] != before.get(generator)}
 
 
-def seeks_entropy(run: Callable[[], Any]) -> bool:
-    """Whether the call reads the system's entropy, as `secrets` and every unseeded generator do."""
+def seeks_entropy(run: Callable[[], Any], on_call: Callable[[FrameType], None]) -> bool:
+    """Whether the call reads the system's entropy, as `secrets` and every unseeded generator do.
+
+    `on_call` sees the frame of each Python function that is entered meanwhile.
+    """
     found = False
 
     def listen(frame: FrameType, event: str, function: Any) -> None:
         nonlocal found
         if event == "c_call":
             found = found or function is os.urandom
-        elif event == "call" and frame.f_code is random.Random.seed.__code__:
-            found = found or frame.f_locals["a"] is None
+        elif event == "call":
+            on_call(frame)
+            if frame.f_code is random.Random.seed.__code__:
+                found = found or frame.f_locals["a"] is None
 
     if sys.getprofile():  # a profiler is at work, and could not be put back
         run()

@@ -6,16 +6,18 @@ again, every generator in the process is watched, and reused laws are compared w
 
 from __future__ import annotations
 
+import numbers
 from collections.abc import Callable, Hashable, Mapping
 from itertools import islice
+from types import FrameType
 from typing import Any
 
 from eaexact.arithmetic.protocol import Arithmetic
-from eaexact.arithmetic.values import Value
+from eaexact.arithmetic.values import Expr, Value, sign
 from eaexact.errors import InputError, LimitError
 from eaexact.laws.closures import bulk, frozen
 from eaexact.laws.law import Law
-from eaexact.laws.paths import SUBSTEPS, Unsteady, Walker, substep
+from eaexact.laws.paths import Unsteady, Walker, substep
 from eaexact.laws.rng import Rng
 from eaexact.laws.sources import Watch, seeks_entropy
 
@@ -23,6 +25,15 @@ EARLY, STRIDE = 500, 61  # of paths, rows and reused laws: all the early ones, t
 SAMPLED_PATHS = 4  # that stand for a sub-step
 TRIES = 3  # another thread may move a generator too, but hardly every time
 _FOREIGN = "the step drew from `random`, `numpy.random` or the system: draw from its rng alone"
+
+
+def _refuse_symbol_tests(frame: FrameType) -> None:
+    """To Python, `p == 1` is false for a symbol: a formula would be wrong at that one value."""
+    if frame.f_code is Expr.__eq__.__code__ and (caller := frame.f_back):
+        value, other = frame.f_locals["self"], frame.f_locals["other"]
+        ours = caller.f_globals.get("__name__", "").startswith("eaexact.")
+        if not ours and isinstance(other, numbers.Real) and sign(value - other) is None:
+            raise InputError(f"whether {value} == {other} depends on its symbols: give numbers")
 
 
 class WaryWalker(Walker):
@@ -68,16 +79,15 @@ class WaryWalker(Walker):
         if self.twice or self._paths % STRIDE == 0:
             if self.twice:
                 bulk(result, [])
-            if seeks_entropy(lambda: self._repeat(run, result)):
+            if seeks_entropy(lambda: self._repeat(run, result), _refuse_symbol_tests):
                 raise Unsteady(_FOREIGN)
 
     def _law_of(self, key: tuple[Any, ...], name: Hashable) -> Law:
-        if key[0] not in SUBSTEPS:
+        if key[0] is not substep:
             return super()._law_of(key, name)
-        call = key[1:] if key[0] is substep else key[2:]
         if name not in self._laws:
             law = super()._law_of(key, name)
-            self._samples[name] = self._sample(*call)
+            self._samples[name] = self._sample(*key[1:])
             if tuple(map(frozen, key)) != name:
                 raise Unsteady("a sub-step changed a variable outside it: return the change")
             return law
@@ -85,7 +95,7 @@ class WaryWalker(Walker):
         fresh = self._rows < EARLY and name not in self._compared
         if fresh or self._reuses < EARLY or self._reuses % STRIDE == 0:
             self._compared.add(name)
-            if self._sample(*call) != self._samples[name]:
+            if self._sample(*key[1:]) != self._samples[name]:
                 raise Unsteady(
                     "a sub-step behaved differently on the same arguments: pass it all that it "
                     "depends on, since its law is computed once for them"

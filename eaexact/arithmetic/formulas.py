@@ -151,10 +151,17 @@ class Formulas(Field):
         return self.array(Ratio(top, unit) for top in tops), Ratio(common, unit)
 
     def convolve(self, left: Array, right: Array) -> Array:
+        height = max(self.law_height(side, self.one) for side in (left, right))
+        products = 8 * (len(left) + len(right)) if self.univariate else len(left) * len(right)
+        Cost(self.product_cost(products, height), products * height**2 * 2e-10).require(
+            "one row of this chain as formulas", "give the symbols values"
+        )
         # Weights are polynomials, so the products need none of a Ratio's care.
         a, b = (self.array(weight.numerator for weight in side) for side in (left, right))
         unit = self.one.numerator
-        return self.array(Ratio(top, unit) for top in super().convolve(a, b))
+        packed = self.univariate and min(len(a), len(b)) > 12
+        tops = _by_packing(a, b) if packed else super().convolve(a, b)
+        return self.array(Ratio(top, unit) for top in tops)
 
     def degree(self, polynomial: Polynomial) -> int:
         return int(polynomial.degree() if self.univariate else polynomial.total_degree())
@@ -173,10 +180,19 @@ class Formulas(Field):
         return fmpz_poly([by_degree.get(i, 0) for i in range(max(by_degree, default=0) + 1)])
 
     def height(self, scalar: Scalar) -> float:
-        return float(max(map(len, (scalar.numerator, scalar.denominator))))
+        """About the square root of its size in bits, since degree and digits grow together."""
+        longer = max(scalar.numerator, scalar.denominator, key=len)
+        bits = longer.height_bits() if self.univariate else 0
+        return math.sqrt(len(longer) * max(len(longer), bits))
+
+    def law_height(self, weights: Array, total: Scalar) -> float:
+        # Polynomials of any degree may add up to 1.
+        some = [weight for weight in weights if weight]
+        return max(map(self.height, [total, *(self.one * w for w in some[:: len(some) // 4 + 1])]))
 
     def build_cost(self, entries: float, height: float) -> Cost:
-        return Cost(entries * (5e-6 + height**2 * 2e-9), entries * (300 + height**2 / 2) / 1e9)
+        seconds = 5e-6 + height * 3e-7 + height**2 * 2e-9
+        return Cost(entries * seconds, entries * (300 + height**2 / 4) / 1e9)
 
     def solve_cost(self, states: float, height: float) -> Cost:
         degree = states * max(height, 2) / 2
@@ -186,6 +202,18 @@ class Formulas(Field):
 
     def product_cost(self, entries: float, height: float) -> float:
         return entries * (5e-6 + height**2 * 2e-9)
+
+
+def _by_packing(left: Array, right: Array) -> Iterator[fmpz_poly]:
+    """A convolution of polynomials as one product, with each given a stretch of the degrees."""
+    width = max(map(len, left)) + max(map(len, right))
+    a, b = (
+        fmpz_poly([c for part in side for c in part.coeffs() + [0] * (width - len(part))])
+        for side in (left, right)
+    )
+    product = (a * b).coeffs()
+    for k in range(len(left) + len(right) - 1):
+        yield fmpz_poly(product[k * width : (k + 1) * width])
 
 
 def constant_of(value: Value) -> Fraction | None:

@@ -90,6 +90,10 @@ class Arithmetic(ABC):
         """The size of a scalar, in the unit of this arithmetic's cost estimates."""
         return 0.0
 
+    def law_height(self, weights: Array, total: Scalar) -> float:
+        """The size of the weights of a law, which their total usually bounds."""
+        return self.height(total)
+
     @abstractmethod
     def build_cost(self, entries: float, height: float) -> Cost:
         """The cost of computing and storing this many transition entries."""

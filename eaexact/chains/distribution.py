@@ -100,7 +100,7 @@ def _by_ticks(
                 before = due.get(time + cost, (0, False))
                 reached = chain.reach(possible & (costs == cost))
                 due[time + cost] = before[0] + weights / total, before[1] | reached
-                spent += 4 * chain.step_seconds(ar.height(total))
+                spent += 4 * chain.step_seconds(ar.law_height(weights, total))
         arrived, ever, spent = arrived + now, ever or seen, spent + 2e-5
         ahead = horizon / (time + 1) if 16 < time < horizon < math.inf else 1
         Cost(spent * ahead).require("this distribution, with its varying cost,", "ask for floats")

@@ -108,8 +108,8 @@ class Evolution(ABC):
         for done in range(steps):
             after = self.step(vector)
             if done == 0:
-                height = ar.height(after.total)
-                final = height + (height - ar.height(vector.total)) * min(horizon, 1e30)
+                height = ar.law_height(*after)
+                final = height + (height - ar.law_height(*vector)) * min(horizon, 1e30)
                 cure = "ask for digits or floats" if isinstance(ar, Field) else "ask for fewer"
                 seconds = (self.step_seconds(final / 2) + ar.product_cost(50, final) / 50) * horizon
                 Cost(seconds, len(self.target) * final * 1e-9).require(

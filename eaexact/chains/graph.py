@@ -107,7 +107,8 @@ class Graph:
             self.rows.append(row := self._numbered(row_of(ar, model, state)))
             entries, built = entries + len(row.to), built + 1
             if built & (built - 1) == 0 or built % 256 == 0:
-                afford(ar, model, solving, len(self.states), entries / built, ar.height(row.total))
+                height = ar.law_height(row.weights, row.total)
+                afford(ar, model, solving, len(self.states), entries / built, height)
                 model.check_growth(len(self.states))
             progress("building rows", i, len(self.states))
         self.target = np.array(targets)

@@ -73,7 +73,7 @@ def matrix(ar: Arithmetic, model: Model, sources: Sequence[Any]) -> list[dict[An
         entries += len(law)
         if done & (done - 1) == 0:
             count = entries / done * len(sources)
-            seconds, gigabytes = ar.build_cost(count, ar.height(law.total))
+            seconds, gigabytes = ar.build_cost(count, ar.law_height(law.weights, law.total))
             Cost(3 * seconds + count * 1e-6, 2 * gigabytes + count * 2e-7).require(
                 f"listing {roughly(count)} {ar.name} entries", "ask for single rows or entries"
             )

@@ -59,8 +59,10 @@ class System:
             if isinstance(ar, Field) and number & (number + 1) == 0:
                 rest = blocks[number + 1 :]
                 entries = sum(len(row.to) + 20 for later in rest for row in later.exits)
-                growth = 1 + sum(len(later.members) for later in rest) / done / 2
-                height = ar.height(x[block.members[0]]) * (growth if number > 6 else 1)
+                height = ar.height(x[block.members[0]])
+                if number > 6:  # as it will be half way through the rest
+                    gained = max(height - ar.height(x[blocks[0].members[0]]), 0)
+                    height += gained * sum(len(later.members) for later in rest) / done / 2
                 Cost(5 * ar.product_cost(entries, height)).require(
                     f"the exact solve of {len(x):,} states", "ask for digits or floats"
                 )

@@ -135,7 +135,7 @@ class _Curve:
     def symbol_at(self, y: Any) -> Any:
         if self.generator == self.x:
             return y
-        rate = to_arb(self.slope or self.reciprocal)
+        rate = to_arb(self.slope or self.reciprocal or Fraction(0))
         return y.log() / rate if self.slope else rate / y.log()
 
     def critical(self, span: Span) -> Iterator[_Critical]:

@@ -67,8 +67,10 @@ def optimize(
             if certify:
                 raise
     x = symbol(name)
-    span = span or (model.region.span(x) if ask is _itself else search.span_of(model, x))
-    return search.optimum(model, ask, x, span, maximum)
+    low, high = model.region.span(x) if ask is _itself else search.span_of(model, x)
+    if span and not low <= span[0] < span[1] <= high:
+        raise InputError(f"{name} runs from {low} to {high}: give an interval within that")
+    return search.optimum(model, ask, x, span or (low, high), maximum)
 
 
 def _itself(formula: Any, **numbers: Any) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.formula import Formula
 from eaexact.arithmetic.notation import Text
 from eaexact.arithmetic.roots import Root, real_roots
@@ -72,13 +73,15 @@ class Optimum:
             if self.certified
             else f"Not certified: the best that a numerical search found for {name} in {span}."
         ]
+        if missed := sum(value is UNDEFINED for _, value in self.samples[1:-1]):
+            found.append(f"At {missed} of the {len(self.samples)} points tried there was no value.")
         if not self.attained:
             found.append(f"It is not attained: the value is a limit as {name} nears that point.")
         if self.flat:
             found.append(f"Every {name} inside the interval gives this value.")
         elif self.ties:
             found.append(f"The same value is reached at {', '.join(map(str, self.ties))}.")
-        if self.root is not None and (polynomial := self.polynomial):
+        if self.root is not None and self.generator is not None and (polynomial := self.polynomial):
             degree = len(self.root.coefficients) - 1
             named = polynomial if len(polynomial) < 200 else f"a polynomial of degree {degree:,}"
             there = (

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import islice
@@ -90,6 +91,17 @@ class _Search:
             except LimitError:
                 raise refusal from None
 
+    def survey(self) -> list[Any]:
+        """Scores on the grid. Where balls have had to replace floats, they go on doing so."""
+        large = False
+        for u in GRID:
+            if large and u < 1:
+                with suppress(InputError):
+                    self.seen[u] = self.value(self.point(u), digits=15)
+            self.score(u)
+            large = isinstance(self.seen[u], Ball) and abs(self.seen[u].midpoint.adjusted()) > 300
+        return [self.score(u) for u in GRID]
+
     def signed(self, answer: Any) -> Any:
         if answer is UNDEFINED:
             return math.inf
@@ -117,7 +129,7 @@ class _Search:
                 a, b = (a, v) if v > u else (v, b)
         return a, u, b
 
-    def polish(self, bracket: tuple[float, ...], reach: int, **numbers: Any) -> tuple[Any, Any]:
+    def polish(self, bracket: tuple[Any, ...], reach: int, **numbers: Any) -> tuple[Any, Any]:
         """The point and an estimate of its error, by central differences of 10^-reach."""
         a, u, b = map(Fraction, bracket)
         h, error = min(u, 1 - u) / 10**reach, b - a
@@ -133,7 +145,7 @@ class _Search:
             if 10 * step**2 / min(u, 1 - u) < floor:
                 error = floor
                 break
-        return self.point(u), abs(self.point(u - min(error, u / 2)) - self.point(u))
+        return u, error
 
 
 def optimum(model: Any, ask: Ask, x: Expr, span: Span, maximum: bool) -> Optimum:
@@ -145,7 +157,7 @@ def optimum(model: Any, ask: Ask, x: Expr, span: Span, maximum: bool) -> Optimum
             return ask(model.at({str(x): point}), **numbers)
 
     search = _Search(value, span, maximum)
-    scores = [search.score(u) for u in GRID]
+    scores = search.survey()
     if all(search.seen[u] is UNDEFINED for u in GRID[1:-1]):
         error = search.refusal or InputError(f"the quantity is undefined for every {x} tried")
         share = f"a search needs about {SOLVES} solves, which share the limit, and "
@@ -166,13 +178,18 @@ def optimum(model: Any, ask: Ask, x: Expr, span: Span, maximum: bool) -> Optimum
     for end in (0.0, 1.0):
         if search.score(end) <= close and search.seen[end] is not UNDEFINED:
             return found(_exact(search.point(end)), search.seen[end])
-    if search.score(edge := EDGE if u < 0.5 else 1 - EDGE) <= close:
+    if u in (0, 1):
+        raise search.refusal or InputError(f"the quantity has no best value for {x}")
+    edge = min(u, EDGE) if u < 0.5 else max(u, 1 - EDGE)
+    if search.score(edge) <= close:
         return found(_exact(search.point(round(edge))), search.seen[edge], attained=False)
-    try:
-        point, error = search.polish(bracket, 9, digits=40)
-    except LimitError:
-        point, error = search.polish(bracket, 4, float=True)
-    digits = min(15, max(1, int(math.log10(abs(point) / error)) if point else 1))
+    polished = search.polish(bracket, 4, float=True) if isinstance(search.seen[u], float) else None
+    place, doubt = polished or (Fraction(u), Fraction(bracket[2] - bracket[0]))
+    with suppress(LimitError):
+        place, doubt = search.polish((bracket[0], place, bracket[2]), 9, digits=40)
+    point = search.point(place)
+    error = abs(search.point(place - min(doubt, place / 2)) - point)
+    digits = min(15, max(1, int(math.log10(abs(point) / error)) if point and error else 1))
     return found(float(f"{float(point):.{digits}g}"), search.answer(point))
 
 

@@ -1,4 +1,4 @@
-"""Sums, products, comparisons and derivatives of formulas.
+"""Sums, products and comparisons of formulas.
 
 A result is again true everywhere: at a point outside its domain, the operation is applied to
 its operands' true answers there.
@@ -7,6 +7,8 @@ its operands' true answers there.
 from __future__ import annotations
 
 import math
+import operator
+import random
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,15 +16,14 @@ from functools import partial
 from typing import Any
 
 from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED, Ball, Exact
-from eaexact.arithmetic.domains import Domain, sample
-from eaexact.arithmetic.factors import Factored, as_value, horner, used
+from eaexact.arithmetic.domains import Domain, Span, sample
+from eaexact.arithmetic.factors import Factored, as_value, used
 from eaexact.arithmetic.formula import Formula
-from eaexact.arithmetic.formulas import MAX_DEGREE, Formulas, constant_of
+from eaexact.arithmetic.formulas import MAX_DEGREE, Formulas
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.arithmetic.rationals import Field
-from eaexact.arithmetic.ratios import Ratio
 from eaexact.arithmetic.reading import read_value
-from eaexact.arithmetic.values import OPERATORS, Expr, Value, log, substitute, symbol, symbols_of
+from eaexact.arithmetic.values import OPERATORS, Expr, Value, substitute, symbol, symbols_of
 from eaexact.errors import InputError, LimitError, brief
 
 
@@ -30,9 +31,10 @@ def lift(given: Any) -> Formula:
     """Any answer or value, as a formula."""
     if isinstance(given, Formula):
         return given
-    if given is UNDEFINED or (isinstance(given, float) and math.isinf(given)):
-        top = {} if given is UNDEFINED else {(): 1 if given > 0 else -1}
-        return Formula(top, {}, (), (), (), _Given(given))
+    if given is UNDEFINED:
+        return Formula({}, {}, (), (), (), _Given(given))
+    if isinstance(given, float) and math.isinf(given):
+        return Formula({(): 1 if given > 0 else -1}, {}, (), (), (), _Given(given))
     field = Formulas(value := read_value(given))
     try:
         return Formula.of(field, field.number(value), frozenset(), _Given(value))
@@ -55,7 +57,7 @@ def answer(
     found = Formula.of(ar, scalar, symbols, again) if isinstance(ar, Formulas) else lift(scalar)
     variables = used(found.generators, found.numerator, found.denominator)
     if not variables and not symbols:
-        return Exact.of(value_of(found))  # type: ignore[arg-type]
+        return Exact.of(value_of(found))
     names = symbols.union(*map(symbols_of, variables))
     kept = tuple(dict.fromkeys(value for value in conditions if symbols_of(value) <= names))
     field = Formulas(*variables)
@@ -65,12 +67,20 @@ def answer(
     )
 
 
+def placed(given: Any, symbols: Iterable[str], conditions: Iterable[Value], again: Any) -> Any:
+    """An answer as a formula in these symbols, true on this domain and perhaps not outside it."""
+    if not (names := tuple(sorted(symbols))):
+        return given
+    kept = tuple(dict.fromkeys(conditions))
+    return replace(lift(given), symbols=names, conditions=kept, again=again)
+
+
 def in_numbers(exact: Any, digits: int | None = None, float: bool = False) -> Any:
     if isinstance(exact, Ball):
         if digits and digits > exact.digits:
             raise LimitError(f"here only {exact.digits} digits are known: give rational values")
         return exact.__float__() if float else exact
-    if exact is UNDEFINED or isinstance(exact, type(math.inf)) or not (digits or float):
+    if exact is UNDEFINED or lift(exact).special or not (digits or float):
         return exact
     return lift(exact).at(digits=digits, float=float)
 
@@ -103,7 +113,7 @@ class Derived:
 
     function: Callable[..., Any]
     operands: tuple[Formula, ...]
-    variable: str | None = None
+    variable: str = ""
 
     def __call__(self, bindings: Mapping[str, Any], **numbers: Any) -> Any:
         if numbers.get("float"):
@@ -115,7 +125,10 @@ class Derived:
         operands = [_bound(operand, first) for operand in self.operands]
         result = self.function(*operands)
         if self.variable in bindings and self.variable in getattr(result, "symbols", ()):
-            result = self.finish(operands[0], result, bindings[self.variable])
+            defined = result.special is None
+            result = (
+                self.finish(operands[0], result, bindings[self.variable]) if defined else UNDEFINED
+            )
         return in_numbers(result, **numbers)
 
     def finish(self, operand: Formula, result: Formula, value: Any) -> Any:
@@ -137,6 +150,28 @@ def nonzero(function: Factored, conditions: Iterable[Value]) -> list[Value]:
     ]
 
 
+def operate(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    """One of Python's binary operators, with a formula on at least one side."""
+    formula, other = (left, right) if isinstance(left, Formula) else (right, left)
+
+    def instead(stand_in: Any) -> Any:
+        return operation(stand_in, other) if formula is left else operation(other, stand_in)
+
+    if isinstance(other, Ball) and not formula.symbols:
+        return instead(formula.at(digits=other.digits + 3))
+    try:
+        a, b = lift(left), lift(right)
+    except InputError:
+        if hasattr(other, "free_symbols"):  # such as sin(x), or a matrix
+            return instead(formula.expr)
+        if operation is operator.eq or not isinstance(other, float | str):
+            return NotImplemented
+        raise
+    if signs := [sign for sign, known in OPERATORS.items() if known is operation]:
+        return combine(signs[0], a, b)
+    return equal(a, b) if operation is operator.eq else compare(operation, a, b)
+
+
 def combine(op: str, left: Any, right: Any) -> Any:
     """`left op right` for exact answers. Division by zero, inf - inf and 0·inf are undefined."""
     if isinstance(left, Ball) or isinstance(right, Ball):
@@ -154,8 +189,7 @@ def combine(op: str, left: Any, right: Any) -> Any:
         conditions += nonzero(b.factored, conditions)
     if not (a.denominator and b.denominator) or (op == "/" and not b.numerator):
         special = _beyond(op, a, b, conditions)
-        kept = {"symbols": tuple(sorted(symbols)), "conditions": tuple(dict.fromkeys(conditions))}
-        return replace(lift(special), again=again, **kept) if symbols else special
+        return placed(special, symbols, conditions, again)
     field = Formulas(*a.generators, *b.generators)
     for operand in (a, b):
         if operand.generators == field.generators:
@@ -184,22 +218,16 @@ def power(exponent: int, base: Any) -> Any:
     if exponent < 0:
         return combine("/", 1, power(-exponent, base))
     formula = lift(base)
-    if formula.special is not None:
-        result = (
-            UNDEFINED if formula.special is UNDEFINED or not exponent else formula.special**exponent
-        )
-        again = Derived(partial(power, exponent), (formula,))
-        return (
-            replace(formula, numerator=lift(result).numerator, generators=(), again=again)
-            if formula.symbols
-            else result
-        )
+    again = Derived(partial(power, exponent), (formula,))
+    if (special := formula.special) is not None:
+        special = UNDEFINED if special is UNDEFINED or not exponent else special**exponent
+        return placed(special, formula.symbols, formula.conditions, again)
     parts = (formula.numerator, formula.denominator)
     degree = max(1, *(sum(powers) for terms in parts for powers in terms)) * exponent
     width = min(len(used(formula.generators, *parts)), max(map(len, parts)) - 1)
     if degree > 10 * MAX_DEGREE or math.comb(degree + width, width) * degree > 10**9:
         raise LimitError(f"the power {exponent:,} of this formula is too large")
-    field, again = Formulas(*formula.generators), Derived(partial(power, exponent), (formula,))
+    field = Formulas(*formula.generators)
     field.divisors += map(field.polynomial, formula.divisors)
     result = formula.within(field) ** exponent
     return answer(field, result, frozenset(formula.symbols), formula.conditions, again)
@@ -224,80 +252,23 @@ def equal(left: Any, right: Any) -> Any:
     field = Formulas(*a.generators, *b.generators)
     if not (gap := a.within(field) - b.within(field)):
         return True
-    variables = used(field.generators, field.terms(gap.numerator))
-    kinds = [variable.op for variable in variables if variable.op != "symbol"]
-    if kinds in ([], ["exp"], ["pi"]):  # these are algebraically independent
+    if all(g.op == "symbol" for g in used(field.generators, field.terms(gap.numerator))):
         return False
-    gap, domain = lift(combine("-", a, b)), Domain(a.conditions + b.conditions)
-    point = {}
-    for i, name in enumerate(gap.symbols):
-        low, high = domain.span(symbol(name))
-        point[name] = sample(
-            (middle := sample((low, high)), min(high, middle + Fraction(1, 7 + i)))
-        )
-    return (
-        False
-        if gap.covers(point) and 0 not in lift(substitute(value_of(gap), point)).signs()
-        else UNDECIDED
-    )
+    # Other generators may depend on each other, as sqrt(p) and p do: look for a witness.
+    difference, draw = lift(combine("-", a, b)), random.Random(0)
+    spans = {name: difference.region.span(symbol(name)) for name in difference.symbols}
+    for _ in range(20 if spans else 1):
+        point = {name: _drawn(span, draw) for name, span in spans.items()}
+        if difference.covers(point):
+            try:
+                if difference.inside(point, digits=1) != 0:
+                    return False
+            except LimitError:
+                break
+    return UNDECIDED
 
 
-def derivative(name: str, given: Any) -> Any:
-    formula = lift(given)
-    again = _Slope(partial(derivative, name), (formula,), name)
-    if formula.special is not None:
-        return replace(formula, numerator={}, again=again)
-    variables = used(formula.generators, formula.numerator, formula.denominator)
-    slopes = {generator: _slope(generator, name) for generator in variables}
-    field = Formulas(*formula.generators, *slopes.values())
-    if field.generators == formula.generators:
-        field.divisors += map(field.polynomial, formula.divisors)
-    point = [field.number(generator) for generator in formula.generators]
-
-    def change(terms: Any) -> Ratio:
-        total = field.zero
-        for i, generator in enumerate(formula.generators):
-            lowered = {(*k[:i], k[i] - 1, *k[i + 1 :]): c * k[i] for k, c in terms.items() if k[i]}
-            if lowered:
-                total += horner(lowered, point, field.one) * field.number(slopes[generator])
-        return total
-
-    bottom = horner(formula.denominator, point, field.one)
-    slope = (
-        change(formula.numerator) - formula.within(field) * change(formula.denominator)
-    ) / bottom
-    return answer(field, slope, frozenset(formula.symbols), formula.conditions, again)
-
-
-def _slope(value: Value, name: str) -> Value:
-    if not isinstance(value, Expr) or name not in value.symbols:
-        return Fraction(0)
-    if value.op == "symbol":
-        return Fraction(1)
-    a, b = value.args[0], value.args[-1]
-    da, db = _slope(a, name), _slope(b, name)
-    match value.op:
-        case "+" | "-":
-            return OPERATORS[value.op](da, db)
-        case "*":
-            return da * b + a * db
-        case "/":
-            return (da - value * db) / b
-        case "exp":
-            return value * da
-        case "log":
-            return da / a
-    return value * (b * da / a + (0 if constant_of(db) == 0 else db * log(a)))
-
-
-class _Slope(Derived):
-    """At an end of the domain the derivative is one-sided, and there is none at a jump."""
-
-    def finish(self, operand: Formula, result: Formula, value: Any) -> Any:
-        point = {self.variable: value}
-        if value is not math.inf and result.may_cover(point):
-            return result.inside(point)
-        true = lift(operand.at(point))
-        if true.special is not None or equal(true, operand.limit(self.variable, value)) is not True:
-            return UNDEFINED
-        return result.limit(self.variable, value)
+def _drawn(span: Span, draw: random.Random) -> Fraction:
+    middle = sample(span)
+    low, high = max(span[0], middle - 1), min(span[1], middle + 1)
+    return low + (high - low) * Fraction(draw.randrange(1, 1009), 1009)

@@ -45,16 +45,30 @@ class Domain:
                 factors.append((terms, 2 - power % 2))
             else:
                 side *= min(signs) ** abs(power)
-        if len(factors) == 1 and factors[0][1] == 1 and max(map(sum, factors[0][0])) == 1:
-            x, *others = used(condition.generators, factors[0][0])
-            if x.op == "symbol" and not others:
-                offset, slope = univariate(factors[0][0]).coeffs()
-                end, (low, high) = Fraction(-int(offset), int(slope)), self.span(x)
-                self.bounds[x] = (end, high) if side * slope > 0 else (low, end)
-                return None
         if side == 1 and not factors:
             return None
-        return Factored(Fraction(side), tuple(factors), condition.generators)
+        left = Factored(Fraction(side), tuple(factors), condition.generators)
+        variables = used(left.generators, *(terms for terms, _ in factors))
+        if len(variables) == 1:
+            (x,), polynomial = variables, side * math.prod(univariate(t) ** n for t, n in factors)
+            if x.op == "symbol":
+                self._tighten(x, polynomial)
+            elif x.op == "exp" and polynomial == side * fmpz_poly([1, -1]):
+                return self._absorb(Factored.of_value(-side * x.args[0]))
+        return left
+
+    def _tighten(self, x: Expr, polynomial: fmpz_poly) -> None:
+        """Moves each bound inwards, past rational roots, while the polynomial is negative."""
+        low, high = self.span(x)
+        roots = roots_within(polynomial, (low, high))
+        while roots and roots[0].rational and sign_at(polynomial, sample((low, roots[0].low))) < 0:
+            low = roots.pop(0).low
+        while (
+            roots and roots[-1].rational and sign_at(polynomial, sample((roots[-1].low, high))) < 0
+        ):
+            high = roots.pop().low
+        if (low, high) != LINE:
+            self.bounds[x] = low, high
 
     def span(self, generator: Expr) -> Span:
         """An open interval that holds every value of the generator."""
@@ -81,7 +95,7 @@ class Domain:
             return _of_number(terms, generators)
         if len(variables) == 1:
             polynomial, span = univariate(terms), self.span(variables[0])
-            if span[0] < span[1] and not roots_within(polynomial, span):
+            if not roots_within(polynomial, span):
                 return frozenset({sign_at(polynomial, sample(span))})
         elif len(terms) <= MAX_TERMS and (side := self._on_box(terms, generators, variables)):
             return frozenset({side})

@@ -6,8 +6,10 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cmp_to_key
-from itertools import groupby
+from itertools import count, groupby, islice
 from typing import Any, NamedTuple
+
+from flint import fmpz, fmpz_poly, nmod_poly
 
 from eaexact.arithmetic.formulas import Formulas, Terms
 from eaexact.arithmetic.ratios import Polynomial, Ratio
@@ -26,7 +28,7 @@ class Factored(NamedTuple):
     @staticmethod
     def of(field: Formulas, ratio: Ratio, divisors: Iterable[Terms] = ()) -> Factored:
         """`divisors` may share factors with the denominator, which then falls apart at once."""
-        top, above = ratio.numerator.factor()
+        top, above = _factor(ratio.numerator)
         bottom, below = _split(ratio.denominator, map(field.polynomial, divisors))
         constant, factors = Fraction(int(top), int(bottom)), []
         for part, power in (*above, *((part, -power) for part, power in below)):
@@ -76,13 +78,16 @@ class Factored(NamedTuple):
         return scale * product
 
     def _sum(self, terms: Terms, generators: list[Any]) -> Any:
-        from sympy import Add, Basic, Integer, Mul
+        from sympy import Add, Basic, Integer, Mul, exp, log
 
-        if len(generators) > 1 or not generators[0].is_Symbol:
+        x, *others = generators
+        if others or not (x.is_Symbol or (x.func is exp and not x.has(log))):
             return Add(*(Mul(c, *map(pow, generators, powers)) for powers, c in terms.items()))
         # Nothing can combine, so only SymPy's order is needed, and this is nearly that order.
-        (x,), rising = generators, sorted((c, k) for (k,), c in terms.items() if k)
-        parts = [x**k if c == 1 else Mul._from_args((Integer(c), x**k), True) for c, k in rising]
+        parts = []
+        for c, k in sorted((c, k) for (k,), c in terms.items() if k):
+            power = x**k if x.is_Symbol else exp(k * x.exp, evaluate=False)
+            parts.append(power if c == 1 else Mul._from_args((Integer(c), power), True))
         parts.sort(key=cmp_to_key(Basic.compare))
         return Add._from_args([Integer(terms[0,]), *parts] if (0,) in terms else parts, True)
 
@@ -92,13 +97,38 @@ def _split(
 ) -> tuple[Any, list[tuple[Polynomial, int]]]:
     found = []
     for divisor in divisors:
-        for part, _ in polynomial.gcd(divisor).factor()[1]:
+        for part, _ in _factor(polynomial.gcd(divisor))[1]:
             power = 0
             while (division := divmod(polynomial, part))[1].is_zero():
                 polynomial, power = division[0], power + 1
             found.append((part, power))
-    content, rest = polynomial.factor()
+    content, rest = _factor(polynomial)
     return content, found + rest
+
+
+def _factor(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    if isinstance(polynomial, fmpz_poly) and polynomial.degree() > 100 and _is_whole(polynomial):
+        content = polynomial.content() * (1 if polynomial.leading_coefficient() > 0 else -1)
+        return content, [(polynomial // content, 1)]
+    return polynomial.factor()
+
+
+def _is_whole(polynomial: fmpz_poly) -> bool:
+    """Whether it is irreducible for the reason that most are, which is quicker than factoring:
+    no degree is that of a divisor modulo each of a few primes."""
+    if not (polynomial(0) and polynomial(1)):
+        return False
+    degrees = -1  # a set, as bits
+    primes = (q for q in count(37) if fmpz(q).is_prime() and polynomial.leading_coefficient() % q)
+    for prime in islice(primes, 7):
+        sums = 1
+        for part, power in nmod_poly(polynomial, prime).factor()[1]:
+            for _ in range(power):
+                sums |= sums << part.degree()
+        degrees &= sums
+        if degrees.bit_count() == 2:
+            return True
+    return False
 
 
 def used(generators: Sequence[Any], *polynomials: Terms) -> list[Expr]:

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from eaexact.arithmetic import evaluation
-from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED, Ball
+from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED
 from eaexact.arithmetic.domains import Domain, Signs
 from eaexact.arithmetic.factors import Factored, horner, used
 from eaexact.arithmetic.formulas import Formulas, Terms
@@ -29,24 +29,11 @@ if TYPE_CHECKING:
 LONG = 400  # characters
 
 
-def _binary(name: str, *first: Any, swapped: bool = False) -> Callable[[Formula, Any], Any]:
-    """An operator that hands `first` and its operands to this function of `algebra`."""
-
+def _binary(operation: Callable[[Any, Any], Any], swapped: bool = False) -> Any:
     def method(self: Formula, other: Any) -> Any:
-        from eaexact.arithmetic import algebra
+        from eaexact.arithmetic.algebra import operate
 
-        if isinstance(other, Ball) and not self.symbols:
-            left, right = self.at(digits=max(other.digits, 1) + 3), other
-            function = {"combine": partial(algebra.combine, *first), "equal": operator.eq}
-            apply = function.get(name) or first[0]
-            return apply(right, left) if swapped else apply(left, right)
-        try:
-            that = algebra.lift(other)
-        except InputError:
-            if name == "equal" or not isinstance(other, float | str):
-                return NotImplemented
-            raise
-        return getattr(algebra, name)(*first, *((that, self) if swapped else (self, that)))
+        return operate(operation, *((other, self) if swapped else (self, other)))
 
     return method
 
@@ -194,7 +181,7 @@ class Formula:
 
     def diff(self, variable: Any = None, order: int = 1) -> Formula:
         """The derivative. At an end of the domain it is one-sided, and undefined at a jump."""
-        from eaexact.arithmetic.algebra import derivative
+        from eaexact.arithmetic.derivatives import derivative
 
         result, name = self, self.variable(variable).args[0]
         for _ in range(read_integer(order, "order", 0, 100)):
@@ -285,13 +272,14 @@ class Formula:
         return float(self.at(float=True))
 
     __array_ufunc__ = None
-    __add__, __radd__ = _binary("combine", "+"), _binary("combine", "+", swapped=True)
-    __sub__, __rsub__ = _binary("combine", "-"), _binary("combine", "-", swapped=True)
-    __mul__, __rmul__ = _binary("combine", "*"), _binary("combine", "*", swapped=True)
-    __truediv__, __rtruediv__ = _binary("combine", "/"), _binary("combine", "/", swapped=True)
-    __lt__, __le__ = _binary("compare", operator.lt), _binary("compare", operator.le)
-    __gt__, __ge__ = _binary("compare", operator.gt), _binary("compare", operator.ge)
-    __eq__ = _binary("equal")
+    _op_priority = 11  # so that SymPy leaves `x * formula` to us, and the domain is kept
+    __add__, __radd__ = _binary(operator.add), _binary(operator.add, swapped=True)
+    __sub__, __rsub__ = _binary(operator.sub), _binary(operator.sub, swapped=True)
+    __mul__, __rmul__ = _binary(operator.mul), _binary(operator.mul, swapped=True)
+    __truediv__, __rtruediv__ = _binary(operator.truediv), _binary(operator.truediv, swapped=True)
+    __lt__, __le__ = _binary(operator.lt), _binary(operator.le)
+    __gt__, __ge__ = _binary(operator.gt), _binary(operator.ge)
+    __eq__ = _binary(operator.eq)
 
     def __ne__(self, other: object) -> Any:
         same = self.__eq__(other)
@@ -315,9 +303,6 @@ class Formula:
 
     def __pos__(self) -> Formula:
         return self
-
-    def __abs__(self) -> Formula:
-        return self if self >= 0 else -self
 
     def __pow__(self, exponent: Any) -> Formula:
         from eaexact.arithmetic.algebra import power

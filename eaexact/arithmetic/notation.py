@@ -125,7 +125,14 @@ class SymPy(Text):
     """What SymPy's parser reads, given the symbols."""
 
     def name(self, name: str) -> str:
-        taken = keyword.iskeyword(name) or name in ("exp", "log", "pi", "Symbol", "Integer")
+        taken = keyword.iskeyword(name) or name in (
+            "exp",
+            "log",
+            "pi",
+            "Symbol",
+            "Integer",
+            "__debug__",
+        )
         plain = name.isidentifier() and unicodedata.is_normalized("NFKC", name)
         return name if plain and not taken else f"Symbol({name!r})"
 

@@ -181,15 +181,18 @@ class Series:
         import sympy
 
         small, x, point = to_sympy(self.small), to_sympy(self.approach.symbol), self.approach.point
-        terms = sympy.Add(*(sympy.sympify(c) * small**k for k, c in self.coefficients.items()))
+        terms = [sympy.sympify(c) * small**k for k, c in self.coefficients.items()]
         rest = sympy.Order(small**self.order, (x, sympy.sympify(point)))
-        return sympy.Add(terms, rest, evaluate=False) if self.coefficients else rest
+        return sympy.Add(*terms, rest)
 
     def _sympy_(self) -> Any:
         return self.expr
 
     def written(self, notation: Text) -> str:
         small = Factored.of_value(self.small)
+        if small.constant < 0 and len(terms := small.factors[0][0]) == 2:  # r - 1, not -(1 - r)
+            flipped = {powers: -c for powers, c in reversed(terms.items())}
+            small = Factored(-small.constant, ((flipped, 1),), small.generators)
 
         def term(coefficient: Any, power: int) -> str:
             return notation.product(algebra.lift(coefficient).factored.times(small, power))
@@ -235,8 +238,10 @@ def _series(formula: Formula, approach: Approach, terms: int) -> Series:
 def coefficient(approach: Approach, power: int, answer: Any) -> Any:
     if (formula := algebra.lift(answer)).special is not None:
         return UNDEFINED
-    low = series(formula, [approach], 1).low
-    return series(formula, [approach], max(power - low + 1, 1))[power] if power >= low else Exact(0)
+    first = series(formula, [approach], 1)
+    if power < first.low or not first.coefficients:
+        return Exact(0)
+    return series(formula, [approach], power - first.low + 1)[power]
 
 
 def _sign(coefficient: Any, approach: Approach) -> int:
@@ -284,30 +289,21 @@ def series(formula: Formula, approaches: list[Approach], terms: int) -> Series:
 def limit(approaches: list[Approach], answer: Any) -> Any:
     """UNDEFINED if the two sides differ."""
     formula, name = algebra.lift(answer), approaches[0].symbol.args[0]
-    ways = _ways(formula, approaches)
-    first, *others = (_limit(*way) for way in ways)
-    if first is UNDEFINED or not all(algebra.lift(other) == first for other in others):
-        return UNDEFINED
-    if not (symbols := frozenset(formula.symbols) - {name}):
-        return first
-    found = algebra.lift(first)
-    kept = (value for value in (*found.conditions, *ways[0][0].conditions))
-    conditions = tuple(dict.fromkeys(value for value in kept if name not in symbols_of(value)))
+    (first, needed), *others = (_limit(*way) for way in _ways(formula, approaches))
+    for other, more in others:
+        first, needed = first if algebra.equal(first, other) else UNDEFINED, needed + more
+    conditions = (value for value in needed if name not in symbols_of(value))
     again = algebra.Derived(partial(limit, approaches), (formula,))
-    return replace(found, symbols=tuple(sorted(symbols)), conditions=conditions, again=again)
+    return algebra.placed(first, set(formula.symbols) - {name}, conditions, again)
 
 
-def _limit(formula: Formula, approach: Approach) -> Any:
-    if formula.special is not None:
-        return formula.special
+def _limit(formula: Formula, approach: Approach) -> tuple[Any, tuple[Value, ...]]:
+    """With the conditions under which the denominator has the order that it seems to have."""
+    if formula.special is not None or not formula.numerator:
+        return Exact(0) if formula.special is None else formula.special, formula.conditions
     lead = _series(formula, approach, 1)
-    if lead.low < 0:
-        return _sign(lead[lead.low], approach) * math.inf
-    if lead.low > 0:  # with the conditions under which the denominator keeps its order
-        return (
-            algebra.lift(lead[lead.low]) * 0
-            if len(formula.symbols) > 1 and lead.coefficients
-            else Exact(0)
-        )
-    first = algebra.lift(lead[0])
-    return _limit(first, approach) if approach.symbol.args[0] in first.symbols else lead[0]
+    first = algebra.lift(lead[lead.low])
+    if lead.low == 0 and approach.symbol.args[0] in first.symbols:
+        return _limit(first, approach)
+    value = _sign(first, approach) * math.inf if lead.low < 0 else lead[0]
+    return value, formula.conditions + first.conditions

@@ -9,9 +9,9 @@ from typing import Any
 from eaexact.arithmetic.leading import LeadingAsker
 from eaexact.arithmetic.parameters import symbols_in
 from eaexact.arithmetic.protocol import Arithmetic
-from eaexact.arithmetic.reading import read_probability, read_value
+from eaexact.arithmetic.reading import read_probability
 from eaexact.arithmetic.series import Approach
-from eaexact.arithmetic.values import Value, symbol, symbols_of
+from eaexact.arithmetic.values import Expr, Value, apply, symbols_of
 from eaexact.chains.graph import row_of
 from eaexact.chains.hitting import HittingTime
 from eaexact.chains.model import Model
@@ -36,7 +36,7 @@ class Discounted(View):
     def _surviving(self, law: Law, cost: Value) -> Law:
         lost = Law.certain(law.ar, LOST)
         law.ar.assume(self.z)
-        return coin(law.ar, self.z**cost).then(lambda alive: law if alive else lost)
+        return coin(law.ar, apply("^", self.z, cost)).then(lambda alive: law if alive else lost)
 
     def initial(self, ar: Arithmetic) -> Law:
         return self._surviving(self.base.initial(ar), self.clock.first)
@@ -67,7 +67,7 @@ class LeadingTerms(HittingTime):
             raise unknown("symbol", name, sorted(known))
         self.model, self.clock, self.numbers = time.model, time.clock, {}
         self._near = name, point, side
-        x = read_value(variable) if hasattr(variable, "free_symbols") else symbol(name)
+        x = Expr("symbol", name, origin=variable if hasattr(variable, "free_symbols") else None)
         self._ask = LeadingAsker(time.model, Approach.all(x, point, side))
 
     def starting(self, state: Any) -> HittingTime:

@@ -50,7 +50,7 @@ def run(args: Namespace) -> int:
     if others:
         raise InputError("one quantity is optimized at a time: give --show one name")
     if (quantity in OF_TRACE) != (args.at is not None):
-        raise InputError("--show success and --show best need a generation, --at T, and no other")
+        raise InputError("a generation, --at T, goes with --show success or best, and both need it")
     clock, unit = options.read_clock(args)
     if clock and quantity in OF_TRACE:
         raise InputError(f"{quantity} goes by generations: leave out --evaluations and --cost")
@@ -67,7 +67,8 @@ def run(args: Namespace) -> int:
     )
     label = quantity.replace("_", " ")
     if quantity != "probability":
-        label += f" at generation {args.at}" if quantity in OF_TRACE else f" of the time in {unit}"
+        of = "time" if quantity.endswith("mean") else "of the time"
+        label += f" at generation {args.at}" if quantity in OF_TRACE else f" {of} in {unit}"
     title = f"The {'greatest' if best.maximum else 'least'} {label}"
     table = Table((str(best.symbol), quantity), [(best.at, best.value)], title, best.remarks())
     options.show(args, table, _document(best, quantity))
@@ -129,5 +130,6 @@ def _plot(path: Any, best: Optimum, quantity: str, title: str) -> None:
                 continue
     shown = {x: y for x, y in points.items() if isinstance(y, float) and y <= ceiling}
     curves = [Curve("", list(shown), list(shown.values()), "-" if best.certified else ".-")]
-    curves.append(Curve("certified" if best.certified else "not certified", [at], [value], "o"))
+    curves.append(Curve("", [at], [value], "o"))
+    title += f": {best.symbol} = {at:.6g}" + ", not certified" * (not best.certified)
     plot(path, [Panel(str(best.symbol), quantity.replace("_", " "), curves)], title)

@@ -1,0 +1,221 @@
+"""Formulas against the numeric path: values, domains, arithmetic and evaluation."""
+
+import math
+import operator
+import pickle
+from fractions import Fraction
+from functools import cache
+
+import mpmath
+import numpy as np
+import pytest
+import sympy
+from flint import fmpz_poly
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+import eaexact as ea
+from eaexact.arithmetic.factors import _factor
+
+P, Q = sympy.symbols("p q")
+RATES = st.sampled_from([Fraction(0), Fraction(1), Fraction(1, 2)]) | st.fractions(
+    0, 1, max_denominator=50
+)
+
+
+def one_plus_one(bits, rate="p"):
+    return ea.Plus(ea.OneMax(bits), size=1, mutation=ea.BitFlip(rate))
+
+
+def coin(p="p"):
+    return ea.Chain([[f"1 - {p}", p], [0, 1]], target=[1])
+
+
+def fork():
+    return ea.Chain([["1 - p - q", "p", "q"], [0, 1, 0], [0, 0, 1]], target=[1])
+
+
+def ga(p, c):
+    operators = {"mutation": ea.BitFlip(p), "crossover": ea.OnePoint(c)}
+    return ea.GeneticAlgorithm(ea.OneMax(2), size=2, start=["01", "10"], **operators)
+
+
+def fixation(size, mutants, fitness):
+    counts = [size - mutants, mutants]
+    model = ea.SteadyState(
+        [1, fitness], size=size, selection=ea.Proportional(), remaining=1, start_counts=counts
+    )
+    return model.hitting_time(until=lambda population: population[1] == size).probability
+
+
+def cool(temperature):
+    return ea.BoltzmannTournament(size=4, energies=[0, 1, 2], temperature=temperature)
+
+
+MODELS = {
+    "coin": lambda p, c: coin(f"({p})*({c})"),
+    "plus": lambda p, c: ea.Plus(ea.OneMax(2), size=1, mutation=ea.BitFlip(f"({p})*({c})")),
+    "ga": ga,
+    "fitness": lambda p, c: ea.GeneticAlgorithm(
+        [c, 1], size=2, optima=[1], start=[0, 0], mutation=[[f"1 - {p}", p], [c, f"1 - {c}"]]
+    ),
+}
+QUESTIONS = {
+    **{
+        name: lambda model, name=name: getattr(model.hitting_time(), name)
+        for name in ("mean", "variance", "probability", "conditional_mean")
+    },
+    "third moment": lambda model: model.hitting_time().moment(3),
+    "generating function": lambda model: model.hitting_time().generating_function("1/3"),
+    "success": lambda model: model.trace(3).success,
+    "proportion": lambda model: model.trace(2).proportions[0],
+    "pressure": lambda model: model.trace(1).pressure[1],
+}
+CASES = [
+    (model, question)
+    for model in MODELS
+    for question in QUESTIONS
+    if question not in ("proportion", "pressure") or model in ("ga", "fitness")
+]
+
+
+@cache
+def formula_for(model, question):
+    return QUESTIONS[question](MODELS[model]("p", "c"))
+
+
+@pytest.mark.parametrize("model, question", CASES)
+@given(p=RATES, c=RATES)
+@example(p=Fraction(0), c=Fraction(0))
+@example(p=Fraction(1), c=Fraction(1))
+@example(p=Fraction(0), c=Fraction(1))
+@example(p=Fraction(1), c=Fraction(0))
+def test_at_agrees_with_the_numeric_path(model, question, p, c):
+    formula, true = formula_for(model, question), QUESTIONS[question](MODELS[model](p, c))
+    assert formula.at(p=p, c=c) == true
+    if 0 < p < 1 and 0 < c < 1:
+        assert formula.expr.xreplace({P: p, sympy.Symbol("c"): c}) == true
+
+
+@given(p=RATES, c=RATES)
+def test_values_may_be_given_one_at_a_time(p, c):
+    assert formula_for("ga", "mean").at(p=p).at(c=c) == ga(p, c).hitting_time().mean
+
+
+def test_arrival_is_certain_only_for_a_positive_rate():
+    arrival = coin().hitting_time().probability
+    assert (arrival.expr, arrival.domain, arrival.domain_text) == (
+        1,
+        (P > 0) & (P < 1),
+        "0 < p < 1",
+    )
+    assert [arrival.at(p=p) for p in (0, "1/2", 1)] == [0, 1, 1]
+    with pytest.raises(ea.InputError):
+        arrival.at(p=2)
+
+
+@given(st.integers(2, 6), st.data(), st.just(Fraction(1)) | st.fractions("1/9", 9))
+def test_moran_fixation(size, data, r):
+    i = data.draw(st.integers(1, size - 1))
+    known = Fraction(i, size) if r == 1 else (1 - r**-i) / (1 - r**-size)
+    assert fixation(size, i, "r").at(r=r) == known
+
+
+def test_a_temperature_comes_back_in_terms_of_itself():
+    mean = cool("T").hitting_time().mean
+    assert mean.expr.free_symbols == {sympy.Symbol("T")} and mean.domain_text == "T > 0"
+    assert mean.at(T="inf") == Fraction(192, 103)
+    assert mean.at(T=2) == cool(2).hitting_time().mean != mean.at(T=3)
+    assert str(mean.at(T=2, digits=30)) == str(cool(2).hitting_time(digits=30).mean)
+    assert float(mean.at(T=2)) == pytest.approx(cool(2).hitting_time(float=True).mean, 1e-12)
+    assert 1 < mean.at(T=2) < mean.at(T=3, digits=10)
+
+
+@pytest.mark.parametrize(
+    "model, text",
+    [
+        (fork(), "p > 0 and q > 0 and 1 - p - q > 0"),
+        (one_plus_one(3, "c/3"), "0 < c < 3"),
+        (coin("p*(1 - p)"), "0 < p < 1"),
+        (coin("p^2"), "-1 < p < 1 and p != 0"),
+        (coin("r/(1 + r)"), "r > 0"),
+        (coin("exp(-2/T)"), "T > 0"),
+    ],
+)
+def test_domains_are_said_simply(model, text):
+    assert model.hitting_time().probability.domain_text == text
+
+
+@given(RATES, st.sampled_from([operator.add, operator.sub, operator.mul, operator.truediv]))
+def test_arithmetic_is_true_everywhere(p, operation):
+    left, right = coin().hitting_time().probability, one_plus_one(2).trace(2).success - "1/9"
+    a, b = left.at(p=p), one_plus_one(2, p).trace(2).success - Fraction(1, 9)
+    assert operation(left, right).at(p=p) == operation(a, b)
+    assert operation(P + 1, right).at(p=p) == operation(p + 1, b)
+    undefined = operation is operator.truediv and not a
+    assert operation(right, left).at(p=p) == (ea.UNDEFINED if undefined else operation(b, a))
+
+
+def test_arithmetic_with_infinity_and_zero():
+    mean, never = coin().hitting_time().mean, fork().hitting_time().mean
+    assert (mean + 1).at(p=0) == (mean**2).at(p=0) == math.inf == -(-mean).at(p=0)
+    assert (mean * "p").at(p=0) is (mean - mean).at(p=0) is ea.UNDEFINED
+    assert (1 / mean).at(p=0) == 0 and (mean**-2).at(p="1/3", digits=5) != 0
+    assert never + 1 == math.inf and (never + 1).at(q=0, p="1/2") == 3
+    quotient = (mean - 2) / (mean - 2)
+    assert quotient == 1 and quotient.at(p="1/2") is ea.UNDEFINED
+    assert quotient.domain_text == "0 < p < 1 and 1 - 2*p != 0"
+    assert pickle.loads(pickle.dumps(mean + 1)).at(p=1) == 2
+    assert mean * sympy.sin(P) == sympy.sin(P) / P
+
+
+def test_comparisons_speak_of_the_whole_domain():
+    small, large = (one_plus_one(bits).hitting_time().mean for bits in (2, 3))
+    assert small == "(7 - 5*p)/(4*p*(2 - p)*(1 - p))" and small != large and small != None  # noqa: E711
+    assert len({small, small + 0, large}) == 2
+    assert (small < large, small >= large, small > 3) == (True, False, ea.UNDECIDED)
+    assert fork().hitting_time().probability < 1
+    assert (coin("sqrt(p)").hitting_time().mean ** 2 == "1/p") is ea.UNDECIDED
+    long = one_plus_one(16).hitting_time().mean
+    assert long == long.expr
+
+
+def test_arrays_lose_no_digits_where_terms_cancel():
+    mean = one_plus_one(12).hitting_time().mean
+    points = np.array([1e-12, 0.01, 0.3, 0.5, 0.9, 0.999999])
+    true = [float(one_plus_one(12, Fraction(p)).hitting_time().mean) for p in points]
+    assert mean.to_numpy()(points) == pytest.approx(true, rel=1e-13)
+    assert mean.to_numpy()(p=[[0, 1]]).tolist() == [[math.inf, math.inf]]
+    with pytest.raises(ea.InputError, match="between 0 and 1"):
+        mean.to_numpy()([0.5, 1.5])
+    with pytest.raises(ea.LimitError, match="digits"):
+        mean.to_numpy()(1e-310)
+
+
+def test_arrays_broadcast_and_are_true_at_exceptions():
+    values = fork().hitting_time().conditional_mean.to_numpy()([0, 0.25], q=[[0], [0.25], [0.75]])
+    np.testing.assert_equal(values, [[np.nan, 4], [np.nan, 2], [np.nan, 1]])
+    true = [cool(t).hitting_time(float=True).mean for t in (0.5, 100, math.inf)]
+    assert cool("T").hitting_time().mean.to_numpy()([0.5, 100, math.inf]) == pytest.approx(
+        true, 1e-12
+    )
+
+
+def test_mpmath_gets_its_working_precision():
+    function = coin().hitting_time().variance.to_mpmath()
+    with mpmath.workdps(200):
+        p = mpmath.pi / 7
+        assert abs(function(p) * p**2 / (1 - p) - 1) < mpmath.mpf(10) ** -198
+    assert function(0) == mpmath.inf and function(1) == 0 and mpmath.mp.dps == 15
+
+
+def test_the_short_cuts_in_factoring_find_every_factor():
+    first, second = (fmpz_poly([c, 1, *[0] * 60, 3]) for c in (2, 5))
+    assert len(_factor(first * second)[1]) == 2
+    for formula in (one_plus_one(13).hitting_time().mean, formula_for("ga", "mean")):
+        assert formula.expr == sympy.factor(formula.expr)
+
+
+def test_long_rows_of_formulas_agree_with_numbers():
+    row, true = (one_plus_one(30, p).successors((0,) * 14 + (1,) + (0,) * 16) for p in ("p", "1/7"))
+    assert {state: entry.at(p="1/7") for state, entry in row.items()} == true

@@ -119,6 +119,13 @@ def test_a_roulette_that_ignores_minimisation():
     assert_law(lambda f, k: spin([max(f) + 1 - v for v in f], k), ea.Proportional(), minimise=True)
 
 
+def test_refusing_everything_is_no_pass():
+    assert "refused every input" in str(
+        failure(lambda f, k: 1 / 0, ea.Proportional(), minimise=True)
+    )
+    assert assert_law(spin, ea.Proportional(), [[0, 0]], count=1).refused == (((0, 0), 1),)
+
+
 def test_rank_selection_that_is_deterministic():
     error = failure(lambda f, k: sorted(range(len(f)), key=lambda i: -f[i])[:k], LinearRank())
     assert (error.law, error.expected) == ({(1,): 1}, {(0,): F(1, 3), (1,): F(2, 3)})

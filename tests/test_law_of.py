@@ -414,6 +414,16 @@ def test_a_generator_that_hides_its_state_does_no_harm():
     assert law_of(lambda: source.random() < 0.25) == QUARTER
 
 
+def test_numba_is_watched_and_never_compiles_a_stand_in():
+    numba = pytest.importorskip("numba")
+    common, rare = numba.njit(lambda: np.random.rand()), numba.njit(lambda: random.random())
+    with pytest.raises(Inexact, match="Numba's generator"):
+        law_of(lambda: common() < 1e-9)
+    with pytest.raises(Inexact, match="compile"):
+        law_of(lambda: random.random() < 1e-9 and rare() < 0.5)
+    assert 0 <= rare() < 1
+
+
 class Unhashable:
     __hash__ = None
 

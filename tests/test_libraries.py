@@ -12,7 +12,7 @@ from pymoo.operators.crossover.ux import UniformCrossover
 from pymoo.operators.mutation.bitflip import BitflipMutation
 
 import eaexact as ea
-from eaexact.testing import LawError, LinearRank, Universal, assert_law, identify, law_of
+from eaexact.testing import Inexact, LawError, LinearRank, Universal, assert_law, identify, law_of
 
 FOUR = [[1, 2, 3, 4]]
 inspyred_tournament = lib.inspyred_selection(selectors.tournament_selection)
@@ -88,6 +88,19 @@ def test_a_generation_of_deaps_ea_simple():
     model = ea.GeneticAlgorithm(ea.OneMax(2), mutation=ea.BitFlip(0.25), children=2, **settings)
     assert assert_law(generation, model, [["00", "11"], ["10", "01"]]).grade == "exact"
     assert law_of(lambda: generation([[0, 0], [1, 1]], 0.5)).paths == 800
+
+
+def test_a_larger_generation_has_too_many_paths_and_is_sampled():
+    box, population = toolbox(0.25), [["00", "01", "10", "11"]]
+
+    def generation(members):
+        return algorithms.eaSimple(list(map(lib.Member, members)), box, 0.5, 1, 1, verbose=False)[0]
+
+    settings = {"selection": ea.Tournament(2), "crossover": ea.OnePoint(0.5), "size": 4}
+    model = ea.GeneticAlgorithm(ea.OneMax(2), mutation=ea.BitFlip(0.25), children=2, **settings)
+    with pytest.raises(Inexact, match="has about [\\d,]{10,} paths"):
+        assert_law(generation, model, population)
+    assert assert_law(generation, model, population, accept="sampled", samples=1000).samples == 1000
 
 
 def failure(*arguments, **options):

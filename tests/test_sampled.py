@@ -10,6 +10,7 @@ from scipy.stats import binom
 
 import eaexact as ea
 from eaexact.testing import (
+    BiasedUniform,
     LawError,
     assert_hitting_time,
     assert_law,
@@ -108,6 +109,13 @@ ZEROS, FIFTY = "0" * 60, [list(range(1, 51))]
             lambda a, b: swapped(a, b, flips(0.5)),
             lambda a, b: (flips(0.5), flips(0.5)),
             "is impossible",
+        ),
+        (
+            BiasedUniform(0.5, swap=0.2),
+            [(ZEROS, "1" * 60)],
+            lambda a, b: swapped(b, a, flips(0.2 * random.randrange(2))),
+            lambda a, b: swapped(b, a, flips(0.1)),
+            "the fewer bits",
         ),
         (
             ea.Proportional(),

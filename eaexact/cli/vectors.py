@@ -11,6 +11,7 @@ from eaexact.arithmetic.reading import read_value
 from eaexact.arithmetic.values import text
 from eaexact.cli import options
 from eaexact.errors import InputError, LimitError
+from eaexact.models.files import MAX_BYTES
 from eaexact.models.keys import from_keys
 from eaexact.reports.answers import kind_of, plain, to_float
 from eaexact.reports.files import check_writable
@@ -53,7 +54,12 @@ def run(args: Namespace) -> int:
     for key, entries in found.items():
         rows = ",".join(f"\n    {json.dumps(_numbered(entry))}" for entry in entries)
         lines.append(f'"{key}": [{rows}\n  ]')
-    options.emit(args, "{\n  " + ",\n  ".join(lines) + "\n}")
+    if len(document := "{\n  " + ",\n  ".join(lines) + "\n}") >= MAX_BYTES:
+        raise LimitError(
+            f"the vectors would pass the {MAX_BYTES // 10**6} MB that check reads: "
+            "use a smaller model, or --only some parts"
+        )
+    options.emit(args, document)
     return 0
 
 

@@ -113,9 +113,11 @@ def assert_law(
             error = _by_margins(bench, kind, operator, case, false_alarm)
         else:
             law = graded(bench, kind, operator, case)
-            if (fault := fault_in(kind, case, law, false_alarm)) and law.grade != "sampled":
+            fault = fault_in(kind, case, law, false_alarm)
+            if fault and law.grade != "sampled":
                 # Look harder for unseen chance before the operator is blamed.
-                if (again := graded(bench, kind, operator, case, CHECKS)).grade == "sampled":
+                again = graded(bench, kind, operator, case, CHECKS)
+                if again.grade == "sampled":
                     law, fault = again, fault_in(kind, case, again, false_alarm)
             if fault:
                 raise explained(kind, operator, case, law, fault, any_input=defaults)
@@ -123,13 +125,16 @@ def assert_law(
         found.append((case, law))
         walked.append(law.paths)
         detectable = max(detectable, error)
+    refused = tuple(case for case, law in found if any(isinstance(o, Raised) for o in law))
+    if len(refused) == len(found) and inputs is where is None:
+        raise LawError(f"the operator refused every input, as with {shown(next(iter(law)))}")
     return Report(
         max((law.grade for _, law in found), key=GRADES.index),
         tuple(case for case, _ in found),
         sum(walked),
         sum(law.runs for _, law in found if law.grade == "sampled"),
         detectable,
-        tuple(case for case, law in found if any(isinstance(o, Raised) for o in law)),
+        refused,
     )
 
 
@@ -271,5 +276,5 @@ def distribution(time: HittingTime, name: str, times: Any) -> list[Any]:
     try:
         return getattr(HittingTime(time.model, cost, first, float=True), name)(times)
     except LimitError:
-        balls = getattr(HittingTime(time.model, cost, first, digits=5), name)(times)
+        balls = getattr(HittingTime(time.model, cost, first, digits=15), name)(times)
         return [ball.midpoint for ball in balls]

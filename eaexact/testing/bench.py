@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
@@ -24,7 +23,7 @@ from eaexact.testing import patching
 from eaexact.testing.evidence import FALSE_ALARM, count_fault
 from eaexact.testing.generators import Generators
 from eaexact.testing.outcomes import GRADES, Grade, GradedLaw, Unusable, outcome_of, sampled
-from eaexact.testing.script import ENDLESS, UNSTEADY, Endless, Replay, Script, Walk
+from eaexact.testing.script import ENDLESS, UNSTEADY, Replay, Script, Stop, Walk
 
 Call = Callable[[], Any]
 Possible = Callable[[], Sequence[Container[Any]]]
@@ -52,7 +51,7 @@ class Bench:
 
     def __init__(
         self, accept: Grade = "exact", paths: int = PATHS, samples: int = SAMPLES, seed: int = 0
-    ):
+    ) -> None:
         if accept not in GRADES:
             raise unknown("grade", accept, GRADES)
         self.accept, self.paths = accept, read_integer(paths, "paths", 1)
@@ -114,12 +113,14 @@ class Bench:
 
     def _warm_up(self, call: Call) -> None:
         """A first call may import, compile or fill a cache. Scripted, it cannot draw for ever."""
+        script = Replay([])
         with self._borrowed(call) as stack, suppress(_Lost):
-            if "numba" in sys.modules:  # which must not compile a stand-in
+            patching.install(stack, self._changes, False)
+            self._run(partial(outcome_of, call), script)
+        if script.lost == patching.COMPILES:
+            with self._borrowed(call):
                 outcome_of(call)
-            else:
-                patching.install(stack, self._changes, False)
-                self._run(partial(outcome_of, call), Replay([]))
+            self.sources = Generators()
 
     def _watched(self, call: Call) -> GradedLaw:
         """The walk, provided that no generator was drawn from unseen on any path."""
@@ -238,8 +239,9 @@ class Bench:
         Script.current, script.sources = script, self.sources
         try:
             result = call()
-        except Endless:
-            raise LimitError(f"the call made {ENDLESS:,} draws and had not ended") from None
+        except Stop:
+            if len(script.draws) > ENDLESS:
+                raise LimitError(f"the call made {ENDLESS:,} draws and had not ended") from None
         finally:
             Script.current = None
         if script.lost:

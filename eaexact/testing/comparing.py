@@ -38,7 +38,7 @@ def agrees(law: GradedLaw, expected: GradedLaw) -> bool:
     )
 
 
-def _distance(law: GradedLaw, expected: GradedLaw) -> tuple[bool, Fraction]:
+def _distance(law: GradedLaw, expected: GradedLaw) -> tuple[bool, Any]:
     """Laws whose outcomes have another length, as one child against two, are the furthest."""
     lengths = [{len(o) for o in side if isinstance(o, tuple)} for side in (law, expected)]
     overlap = sum((min(p, law.get(outcome, 0)) for outcome, p in expected.items()), Fraction(0))

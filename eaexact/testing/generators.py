@@ -71,8 +71,7 @@ class Generators:
         try:
             with ExitStack() as stack:
                 self._compiled = {"the C library's rand()": stack.enter_context(_c_library())}
-                if numba := sys.modules.get("numba._helperlib"):
-                    self._compiled["Numba's generator"] = stack.enter_context(_numba(numba))
+                self._compiled["Numba's generator"] = stack.enter_context(_numba())
                 yield
         finally:
             for generator, state in zip(self.live, self._states, strict=True):
@@ -109,7 +108,7 @@ class Generators:
         """Seed the global generators, and the private ones that have moved. Those that were alike
         stay alike."""
         given: list[tuple[Any, int]] = []
-        shared = [random._inst, np.random.get_bit_generator()]  # type: ignore[attr-defined]
+        shared: list[Any] = [random._inst, np.random.get_bit_generator()]  # type: ignore[attr-defined]
         private = [g for g in self.moved() if not any(g is other for other in shared)]
         for generator in shared + sorted(private, key=lambda g: type(g).__name__):
             old = fingerprint(generator)
@@ -138,7 +137,10 @@ def _c_library() -> Iterator[Callable[[], bool]]:
 
 
 @contextmanager
-def _numba(helpers: Any) -> Iterator[Callable[[], bool]]:
+def _numba() -> Iterator[Callable[[], bool]]:
+    if not (helpers := sys.modules.get("numba._helperlib")):
+        yield lambda: "numba" in sys.modules
+        return
     places = [helpers.rnd_get_py_state_ptr(), helpers.rnd_get_np_state_ptr()]
     before = list(map(helpers.rnd_get_state, places))
     try:

@@ -114,7 +114,10 @@ def _whole(text: str, what: str) -> int:
 def _computed(text: str) -> Computed:
     if is_infinite(text) or text.lower() in ("undefined", "nan"):
         return Computed(math.inf if is_infinite(text) else math.nan, False)
-    value = read_cell(text, "value")
+    try:
+        value = read_cell(text, "value")
+    except InputError:
+        raise InputError(f"the value {brief(text)} is not a number, inf or undefined") from None
     return Computed(
         value if isinstance(value, Fraction) else Fraction(float(value)),
         bool(re.fullmatch(r"-?\d+/\d+", text)),
@@ -132,7 +135,8 @@ class Observations:
     def read(self, path: str | Path) -> None:
         with about(str(path)):
             text = text_of(Path(path))
-            records = _json_records if text.lstrip().startswith(("[", "{")) else _csv_records
+            is_json = Path(path).suffix.lower() == ".json" or text.lstrip().startswith(("[", "{"))
+            records = _json_records if is_json else _csv_records
             place = None
             for place, fields in records(text):
                 try:
@@ -149,7 +153,7 @@ class Observations:
         )
         name, (cases, answers) = name.lower(), self.vectors
         if name not in cases and name not in answers:
-            raise unknown("case", name, [*cases, *answers][:500])
+            raise InputError(f"the vectors have no case or answer {brief(name)}")
         if count and value:
             raise InputError("give a count or a value, not both")
         if name in answers:

@@ -15,7 +15,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial, wraps
 from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -23,10 +23,11 @@ from typing import Any
 import numpy as np
 
 from eaexact.testing.generators import SPARES
-from eaexact.testing.script import Script
+from eaexact.testing.script import Script, Stop
 from eaexact.testing.standins import STANDINS, distinct
 
 _NO_DRAW = ("seed", "get_state", "set_state", "spawn", "bit_generator")
+COMPILES = "has Numba compile a function, which should be called once beforehand"
 _PROCESS = "starts another process"
 _METHODS = (MethodType, BuiltinMethodType)
 _system_bytes, _python_sample = os.urandom, random.Random.sample
@@ -80,14 +81,16 @@ def _sample(self: Any, population: Any, k: Any, **named: Any) -> Any:
     return [population[place] for place in distinct(self._randbelow, len(population), k)]
 
 
-def _numpy_standin(kind: type, name: str) -> Callable[..., Any]:
+def _numpy_standin(kind: Any, name: str) -> Callable[..., Any]:
     real = partial(getattr(kind, name), SPARES[kind])
 
     def standin(script: Script, _: Any, *args: Any, **named: Any) -> Any:
         if name in STANDINS:
-            return STANDINS[name](script, real, *args, **named)
-        script.lose(f"calls NumPy's {name}(), which is not among the draws that can be followed")
-        return real(*args, **named)
+            with suppress(Exception):  # only an error of NumPy's own may reach the code
+                return STANDINS[name](script, real, *args, **named)
+        result = real(*args, **named)
+        script.lose(f"makes a draw with NumPy's {name}() that cannot be followed")
+        return result
 
     return standin
 
@@ -122,15 +125,29 @@ _ENTROPY = {
 }
 
 
+def _compiling(lock: Any) -> None:
+    """Numba would take the stand-ins for the real functions, and remember them."""
+    if script := Script.current:
+        script.lost = COMPILES
+        raise Stop
+    type(lock).acquire(lock)
+
+
 def changes() -> list[Change]:
     """Classes and modules, each with a name and what is to take its place."""
     modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
-    return _REPLACEMENTS + [
-        (module, name, _ENTROPY[found])
-        for name in ("urandom", "_urandom", "getrandom")
-        for module in modules
-        if type(found := vars(module).get(name)) is BuiltinMethodType and found in _ENTROPY
-    ]
+    lock = getattr(sys.modules.get("numba.core.compiler_lock"), "global_compiler_lock", None)
+    compiler = [(lock, "acquire", partial(_compiling, lock))] if lock else []
+    return (
+        _REPLACEMENTS
+        + compiler
+        + [
+            (module, name, _ENTROPY[found])
+            for name in ("urandom", "_urandom", "getrandom")
+            for module in modules
+            if type(found := vars(module).get(name)) is BuiltinMethodType and found in _ENTROPY
+        ]
+    )
 
 
 def replace(stack: ExitStack, owner: Any, name: str, new: Any) -> None:

@@ -31,8 +31,8 @@ FREE = random.Random(0)
 _word = random.Random.getrandbits
 
 
-class Endless(BaseException):
-    """A run goes on drawing without end."""
+class Stop(BaseException):
+    """Ends a run that must not go on."""
 
 
 class Script:
@@ -74,7 +74,7 @@ class Script:
     def _note(self, draw: Any) -> Any:
         self.draws.append(draw)
         if len(self.draws) > ENDLESS:
-            raise Endless
+            raise Stop
         return draw
 
     def _free_below(self, count: int) -> int:
@@ -154,7 +154,7 @@ class Replay(Script):
         if count <= 1:
             return 0
         if self.left and type(self.left[-1]) is int and 0 <= self.left[-1] < count:
-            return self.left.pop()
+            return int(self.left.pop())
         self.lose(UNSTEADY)
         return self._free_below(count)
 

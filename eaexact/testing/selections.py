@@ -147,7 +147,7 @@ class Selections(Kind):
             return super().margins(case)
         merit, count = self._merit(case), case[1]
         one = numbers(partial(self._law, merit=merit, count=1))
-        again = sum(p * p for p in one.values())
+        again = sum((p * p for p in one.values()), Fraction(0))
         repeat = GradedLaw({k: p for k, p in ((True, again), (False, 1 - again)) if p}, "exact")
         found = [Margin("the number of picks", len, GradedLaw({count: Fraction(1)}, "exact"))]
         found += [Margin(f"pick {i}", lambda o, i=i: o[i : i + 1], one) for i in range(count)]  # type: ignore[misc]

@@ -38,7 +38,7 @@ def fitness_vectors(
     near = st.integers(lowest, max(lowest, 0) + 2)
     far = near | st.integers(lowest, max(lowest, 0) + 1000)
     return st.one_of(
-        st.lists(values, min_size=min_size, max_size=max_size) for values in (near, far)
+        [st.lists(values, min_size=min_size, max_size=max_size) for values in (near, far)]
     )
 
 
@@ -57,7 +57,7 @@ def couples(draw: DrawFn, min_bits: int = 2, max_bits: int = 5) -> tuple[list[in
 def populations(model: Any) -> SearchStrategy[list[Any]]:
     """Of this model: lists of bits or, in a model without bits, types. Many hold copies."""
     bits = getattr(getattr(model, "problem", None), "bits", None)
-    members = bit_strings(bits, bits) if bits else st.integers(0, model.type_count - 1)
+    members: Any = bit_strings(bits, bits) if bits else st.integers(0, model.type_count - 1)
     pools = st.lists(members, min_size=1, max_size=2 * model.size).map(st.sampled_from)
     drawn = pools.flatmap(lambda pool: st.lists(pool, min_size=model.size, max_size=model.size))
     return drawn.map(lambda population: [list(m) if bits else m for m in population])

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import combinations_with_replacement, islice
+from itertools import combinations_with_replacement, islice, pairwise
 from math import comb
 from typing import Any
 
@@ -43,32 +43,11 @@ def _patterned(pattern: str, length: int) -> str:
     return (pattern * length)[:length]
 
 
-def _changes(
-    parent: str, places: Sequence[int], chance: Any, rate: Any, child: Any
-) -> list[Margin]:
-    """With probability `rate`, each of these places of `child(outcome)` differs from the parent
-    independently with probability `chance`. No other place ever does."""
-
-    def changed(outcome: Any) -> list[int] | None:
-        bits = child(outcome)
-        if len(bits) != len(parent) or bits.strip("01"):
-            return None
-        return [i for i, (old, new) in enumerate(zip(parent, bits, strict=True)) if old != new]
-
-    def among(chosen: set[int], whole: bool, outcome: Any) -> int | None:
-        if not whole:
-            bits = child(outcome)
-            return sum(bits[i : i + 1] != parent[i] for i in chosen)
-        found = changed(outcome)
-        return len(found) if found is not None and chosen.issuperset(found) else None
-
-    def law(count: int) -> GradedLaw:
-        return numbers(lambda ar: coin(ar, rate).then(lambda on: binomial(ar, count * on, chance)))
-
-    one = law(1)
-    return [
-        Margin("the number of bits changed", partial(among, set(places), True), law(len(places)))
-    ] + [Margin(f"changes in bit {i}", partial(among, {i}, False), one) for i in places]
+def _changed(parent: str, child: str) -> list[int] | None:
+    """The places at which they differ, if the child is a bit string of the same length."""
+    if len(child) != len(parent) or child.strip("01"):
+        return None
+    return [place for place, bit in enumerate(child) if bit != parent[place]]
 
 
 class Mutations(Kind):
@@ -100,9 +79,17 @@ class Mutations(Kind):
     def margins(self, case: str) -> list[Margin]:
         if not isinstance(self.reference, BitFlip):
             return super().margins(case)
-        return _changes(
-            case, range(len(case)), self.reference.rate_for(len(case)), Fraction(1), str
-        )
+        rate = self.reference.rate_for(len(case))
+        one, total = (numbers(lambda ar: binomial(ar, n, rate)) for n in (1, len(case)))  # noqa: B023
+
+        def flips(mutant: str) -> int | None:
+            return None if (places := _changed(case, mutant)) is None else len(places)
+
+        def flipped(place: int, mutant: str) -> int:
+            return int(mutant[place] != case[place])
+
+        each = (Margin(f"changes in bit {i}", partial(flipped, i), one) for i in range(len(case)))
+        return [Margin("the number of bits changed", flips, total), *each]
 
 
 class MatrixMutations(Kind):
@@ -184,18 +171,31 @@ class Crossovers(Kind):
         if not isinstance(self.reference, UniformCrossover | BiasedUniform):
             return super().margins(case)
         swap = getattr(self.reference, "swap", Fraction(1, 2))
-        differing = [i for i, (a, b) in enumerate(zip(*case, strict=True)) if a != b]
-        genes = list(map(sorted, zip(*case, strict=True)))
+        differing = _changed(*case) or []
 
-        def conserves(children: tuple[str, ...]) -> bool:
-            return len(children) == 1 or list(map(sorted, zip(*children, strict=False))) == genes
+        # Each feature is the same for either child, since their order is left open.
+        def law(bits: int) -> GradedLaw:
+            def swaps(ar: Arithmetic) -> Law:
+                crossing = coin(ar, self.reference.rate)
+                return crossing.then(lambda on: binomial(ar, bits * on, swap))
 
-        both = Margin(
-            "the children sharing out the bits", conserves, GradedLaw({True: Fraction(1)}, "exact")
-        )
-        return [
-            both,
-            *_changes(case[0], differing, swap, self.reference.rate, lambda pair: pair[0]),
+            return numbers(lambda ar: swaps(ar).map(lambda count: min(count, bits - count)))
+
+        def fewer(children: tuple[str, ...]) -> int | None:
+            taken = _changed(case[0], children[0])
+            if taken is None or not set(taken) <= set(differing):
+                return None
+            if [_changed(case[1], twin) for twin in children[1:]] not in ([], [taken]):
+                return None
+            return min(len(taken), len(differing) - len(taken))
+
+        def parted(i: int, j: int, children: tuple[str, ...]) -> int:
+            return int((children[0][i] == case[0][i]) != (children[0][j] == case[0][j]))
+
+        two = law(2)
+        return [Margin("the fewer bits that come from one parent", fewer, law(len(differing)))] + [
+            Margin(f"bits {i} and {j} being parted", partial(parted, i, j), two)
+            for i, j in pairwise(differing)
         ]
 
 

@@ -24,13 +24,13 @@ from eaexact.models.evolutionary import EvolutionaryAlgorithm
 from eaexact.models.files import text_of
 from eaexact.operators.mutation import BitFlip, MutationMatrix
 from eaexact.testing.assertions import distribution, kind_for
-from eaexact.testing.kinds import MAX_OUTCOMES, Kind, numbers
+from eaexact.testing.kinds import Kind, numbers
 from eaexact.testing.outcomes import GradedLaw
 from eaexact.testing.selections import Selections
 from eaexact.testing.variations import Crossovers, Generations
 
 FORMAT, VERSION = "eaexact-vectors", 1
-MAX_BITS = 6  # of an operator's input
+MAX_BITS, MAX_OUTCOMES = 6, 2000  # of an operator's input, and of one law
 HORIZONS = (10, 30, 100, 300, 1000)
 TIMES = (0, 1, 2, 5, 10)
 Entry = dict[str, Any]
@@ -73,7 +73,8 @@ def _selection(model: Model) -> Iterator[Entry]:
 def _mutation(model: Any) -> Iterator[Entry]:
     mutation = getattr(model, "mutation", None)
     if isinstance(mutation, MutationMatrix):
-        shape, sizes, rate = {"outcome": "types"}, None, {}  # type: ignore[var-annotated]
+        shape: Entry = {"outcome": "types"}
+        sizes, rate = None, {}
     elif mutation and (bits := model.problem.bits):
         sizes, rate = [min(bits, MAX_BITS)], {}
         shape = {"outcome": "bit strings", "bits": sizes[0]}
@@ -109,7 +110,7 @@ def _generation(model: Model) -> Iterator[Entry]:
             law = _law(next(kind.laws(state)))
             yield {"input": {"state": state}, "outcome": "states", "ordered": True, "law": law}
         return
-    model, shape = kind.reference, {"outcome": "types"}  # type: ignore[var-annotated]
+    shape: Entry = {"outcome": "types"}
     if how_many(kind.reference.type_count, kind.reference.size) > MAX_OUTCOMES:
         raise LimitError(f"a generation can have more than {MAX_OUTCOMES:,} outcomes")
     if kind.bits:
@@ -134,7 +135,7 @@ def _run(model: Model) -> Iterator[Entry]:
     law = {str(t): chance for t, chance in enumerate(chances[: horizon + 1])}
     law[f">{horizon}"] = distribution(time, "survival", [horizon])[0]
     possible = {
-        outcome: Ball(p, p / 10**4, 4) if isinstance(p, Decimal) else float(p)
+        outcome: Ball(p, p / 10**14, 13) if isinstance(p, Decimal) else float(p)
         for outcome, p in law.items()
         if p
     }

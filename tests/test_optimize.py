@@ -96,6 +96,20 @@ def test_a_temperature():
     assert float(rate.expr) == pytest.approx(float(rate.at)) == -1 / math.log(0.561214674460)
 
 
+def test_a_search_sees_through_a_plateau_of_floats():
+    question = {"quantity": "success", "generation": 200}
+    best, searched = (ea.optimize(one_plus_one(3), **question, certify=c) for c in (True, False))
+    assert searched.at == pytest.approx(float(best.at), 1e-12) and not searched.flat
+
+
+def test_an_approximation():
+    ga = ea.GeneticAlgorithm(ea.OneMax(2), size=3, mutation=ea.BitFlip("p"), start="zeros")
+    model, question = ea.Approximation(ga, 1), {"quantity": "success", "generation": 2}
+    question["between"] = 0, "1/2"
+    best, searched = (ea.optimize(model, **question, certify=c) for c in (True, False))
+    assert searched.value == pytest.approx(float(best.value), 1e-12)
+
+
 def test_other_quantities():
     best = ea.optimize(one_plus_one(3), quantity="success", generation=4)
     same = ea.optimize(one_plus_one(3), quantity=lambda m, **n: m.hitting_time(**n).survival(4))

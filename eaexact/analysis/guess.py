@@ -167,8 +167,18 @@ def guess(values: Any, start: int = 1, confirm: int = 3) -> Conjecture | None:
             f"{len(known)} values are too few: {confirm} are kept back to confirm a guess"
         )
     equations = cache(partial(_equations, known))
-    for bases, degrees in _relations(min(len(known) - confirm + 1, MAX_UNKNOWNS)):
-        fits = (_fit(known, equations(basis), basis, degrees, confirm) for basis in bases)
+
+    @cache
+    def impossible(basis: Basis, q: int, p: int) -> bool:
+        """Quickly, modulo a prime. What holds of these degrees holds of lower ones."""
+        unknowns = sum(widths := _widths(basis, (q, p)))
+        if len(equations(basis)) < unknowns:
+            return False
+        return nmod_mat(_rows(equations(basis), widths, unknowns, PRIME), PRIME).rank() == unknowns
+
+    for bases, (q, p) in _relations(min(len(known) - confirm + 1, MAX_UNKNOWNS)):
+        left = (b for b in bases if not (impossible(b, q | 3, p | 3) or impossible(b, q, p)))
+        fits = (_fit(known, equations(basis), basis, (q, p), confirm) for basis in left)
         if found := [conjecture for conjecture in fits if conjecture]:
             return min(found, key=_size)
     return None
@@ -216,6 +226,21 @@ def _equations(known: Values, basis: Basis) -> dict[int, list[int]]:
     return found
 
 
+def _widths(basis: Basis, degrees: tuple[int, int]) -> list[int]:
+    return [degrees[0] + 1] + [degrees[1] + 1] * len(basis)
+
+
+def _rows(
+    equations: dict[int, list[int]], widths: list[int], count: int, prime: int | None = None
+) -> list[list[int]]:
+    found = []
+    for n, parts in islice(equations.items(), count):
+        powers = [pow(n, k, prime) for k in range(max(widths))]
+        parts = [c % prime for c in parts] if prime else parts
+        found.append([c * x for c, w in zip(parts, widths, strict=True) for x in powers[:w]])
+    return found
+
+
 def _fit(
     known: Values,
     equations: dict[int, list[int]],
@@ -223,23 +248,13 @@ def _fit(
     degrees: tuple[int, int],
     confirm: int,
 ) -> Conjecture | None:
-    widths = [degrees[0] + 1] + [degrees[1] + 1] * len(basis)
+    widths = _widths(basis, degrees)
     unknowns, usable = sum(widths), bisect_left(list(equations), list(known)[-confirm])
     if usable < unknowns - 1:
         return None
 
-    def rows(count: int, reduced: bool = False) -> list[list[int]]:
-        found = []
-        for n, parts in islice(equations.items(), count):
-            powers = [pow(n, k, PRIME if reduced else None) for k in range(max(widths))]
-            parts = [c % PRIME for c in parts] if reduced else parts
-            found.append([c * x for c, w in zip(parts, widths, strict=True) for x in powers[:w]])
-        return found
-
-    if nmod_mat(rows(unknowns, reduced=True), PRIME).rank() == unknowns:  # as it nearly always is
-        return None
     for count in range(max(unknowns - 1, 1), usable + 1):
-        kernel, dimension = fmpz_mat(rows(count)).nullspace()
+        kernel, dimension = fmpz_mat(_rows(equations, widths, count)).nullspace()
         if dimension <= 1:
             break
     if dimension != 1:

@@ -49,7 +49,9 @@ def optimize(
         if (quantity, generation, clock) != ("mean", None, {}):
             raise InputError("a formula is its own quantity: give only over, between and maximize")
         ask: Ask = _itself
-    elif hasattr(model, "hitting_time"):
+    elif hasattr(model, "trace") and hasattr(model, "symbols"):
+        if quantity in OF_TIME and not hasattr(model, "hitting_time"):
+            raise InputError(f"this model has no {quantity}: give another quantity")
         ask = _asker(quantity, generation, clock)
     else:
         raise InputError(f"optimize takes a model with a symbol, or a formula, not {brief(model)}")

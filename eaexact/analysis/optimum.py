@@ -31,7 +31,7 @@ class Optimum:
     certified: bool
     attained: bool = True
     ties: tuple[Any, ...] = ()  # other points with exactly that value
-    flat: bool = False  # whether every point inside the interval has it
+    flat: bool = False  # whether every point inside the interval has it, or seems to
     root: Root | None = None  # where `generator` is at an optimum inside the interval
     generator: Expr | None = None  # the symbol, or the exponential through which it enters
     formula: Formula | None = None  # of a certified optimum
@@ -77,7 +77,9 @@ class Optimum:
             found.append(f"At {missed} of the {len(self.samples)} points tried there was no value.")
         if not self.attained:
             found.append(f"It is not attained: the value is a limit as {name} nears that point.")
-        if self.flat:
+        if self.flat and not self.certified:
+            found.append(f"Other values of {name} come too close to be told apart from it.")
+        elif self.flat:
             found.append(f"Every {name} inside the interval gives this value.")
         elif self.ties:
             found.append(f"The same value is reached at {', '.join(map(str, self.ties))}.")

@@ -33,7 +33,7 @@ GRID = sorted(
 SOLVES = 60  # about so many in a search
 DIPS = 3
 GOLDEN = (3 - math.sqrt(5)) / 2
-NOISE = Fraction(1, 10**11)
+FINER = (60, 400)  # digits to which the search turns when floats see a plateau
 EDGE = 1e-10
 
 
@@ -58,7 +58,7 @@ class _Listening(Floats):
 
 def span_of(model: Any, x: Expr) -> Span:
     """The range of a symbol, as far as the first few rows of the chain show it."""
-    ar = _Listening()
+    ar, model = _Listening(), model if hasattr(model, "row") else model.model
     with ar.working():
         waiting = list(islice(model.initial(ar).outcomes, 8))
         for state in islice(waiting, 16):  # which grows meanwhile
@@ -69,8 +69,10 @@ def span_of(model: Any, x: Expr) -> Span:
 class _Search:
     """Works on u from 0 to 1, which stands for a point of the interval. Lower scores are better."""
 
-    def __init__(self, value: Callable[..., Any], span: Span, maximum: bool) -> None:
+    def __init__(self, value: Callable[..., Any], span: Span, maximum: bool, digits: int) -> None:
+        """With no `digits` it works in floats."""
         self.value, self.span, self.side = value, span, -1 if maximum else 1
+        self.digits = digits
         self.seen: dict[float, Any] = {}
         self.refusal: InputError | None = None
 
@@ -83,6 +85,8 @@ class _Search:
         return low + u * (high - low)
 
     def answer(self, point: Any) -> Any:
+        if self.digits:
+            return self.value(point, digits=self.digits)
         try:
             return self.value(point, float=True)
         except LimitError as refusal:
@@ -94,13 +98,24 @@ class _Search:
     def survey(self) -> list[Any]:
         """Scores on the grid. Where balls have had to replace floats, they go on doing so."""
         large = False
-        for u in GRID:
-            if large and u < 1:
+        for u in (u for u in GRID if u not in self.seen):
+            if large and u < 1 and not self.digits:
                 with suppress(InputError):
                     self.seen[u] = self.value(self.point(u), digits=15)
             self.score(u)
             large = isinstance(self.seen[u], Ball) and abs(self.seen[u].midpoint.adjusted()) > 300
         return [self.score(u) for u in GRID]
+
+    def rivals(self, u: float, best: Any, slack: int = 1) -> bool:
+        """Whether a point is as good as the best, but for rounding."""
+        noise = 0 if isinstance(best, float) else abs(best) / 10 ** ((self.digits or 14) - 3)
+        return bool(self.score(u) <= best + noise * slack and self.seen[u] is not UNDEFINED)
+
+    def plateau(self) -> bool:
+        """Whether the best values lie away from the ends, and are too close to be told apart."""
+        best = min(self.survey())
+        level = [u for u in GRID if self.rivals(u, best, slack=10**4)]
+        return len(level) > 2 and GRID[1] < level[0] and level[-1] < GRID[-2]
 
     def signed(self, answer: Any) -> Any:
         if answer is UNDEFINED:
@@ -147,6 +162,18 @@ class _Search:
                 break
         return u, error
 
+    def settled(self, bracket: tuple[float, float, float]) -> tuple[Fraction, int]:
+        """The best point in a bracket, and how many of its digits seem right."""
+        a, u, b = map(Fraction, bracket)
+        doubt = b - a
+        if isinstance(self.seen[bracket[1]], float):
+            u, doubt = self.polish(bracket, 4, float=True)
+        with suppress(LimitError):
+            u, doubt = self.polish((a, u, b), 9, digits=self.digits + 40)
+        point = self.point(u)
+        error = abs(self.point(u - min(doubt, u / 2)) - point)
+        return point, min(15, max(1, int(math.log10(abs(point) / error)) if point and error else 1))
+
 
 def optimum(model: Any, ask: Ask, x: Expr, span: Span, maximum: bool) -> Optimum:
     if span == (-math.inf, math.inf):
@@ -156,7 +183,12 @@ def optimum(model: Any, ask: Ask, x: Expr, span: Span, maximum: bool) -> Optimum
         with limits(seconds=current_limit().seconds / SOLVES):
             return ask(model.at({str(x): point}), **numbers)
 
-    search = _Search(value, span, maximum)
+    search = _Search(value, span, maximum, 0)
+    for digits in FINER:
+        if search.plateau():
+            finer = _Search(value, span, maximum, digits)
+            finer.survey()
+            search = search if isinstance(finer.refusal, LimitError) else finer
     scores = search.survey()
     if all(search.seen[u] is UNDEFINED for u in GRID[1:-1]):
         error = search.refusal or InputError(f"the quantity is undefined for every {x} tried")
@@ -172,25 +204,27 @@ def optimum(model: Any, ask: Ask, x: Expr, span: Span, maximum: bool) -> Optimum
     ]
     bracket = min(brackets, key=lambda bracket: search.score(bracket[1]))
     u, best = bracket[1], search.score(bracket[1])
-    samples = tuple((search.point(u), answer) for u, answer in sorted(search.seen.items()))
+    samples = tuple(
+        (search.point(u), _rounded(answer)) for u, answer in sorted(search.seen.items())
+    )
     found = partial(Optimum, x, span, maximum, certified=False, samples=samples)
-    close = best if isinstance(best, float) else best + abs(best) * NOISE
     for end in (0.0, 1.0):
-        if search.score(end) <= close and search.seen[end] is not UNDEFINED:
-            return found(_exact(search.point(end)), search.seen[end])
+        if search.rivals(end, best):
+            return found(_exact(search.point(end)), _rounded(search.seen[end]))
     if u in (0, 1):
         raise search.refusal or InputError(f"the quantity has no best value for {x}")
-    edge = min(u, EDGE) if u < 0.5 else max(u, 1 - EDGE)
-    if search.score(edge) <= close:
-        return found(_exact(search.point(round(edge))), search.seen[edge], attained=False)
-    polished = search.polish(bracket, 4, float=True) if isinstance(search.seen[u], float) else None
-    place, doubt = polished or (Fraction(u), Fraction(bracket[2] - bracket[0]))
-    with suppress(LimitError):
-        place, doubt = search.polish((bracket[0], place, bracket[2]), 9, digits=40)
-    point = search.point(place)
-    error = abs(search.point(place - min(doubt, place / 2)) - point)
-    digits = min(15, max(1, int(math.log10(abs(point) / error)) if point and error else 1))
-    return found(float(f"{float(point):.{digits}g}"), search.answer(point))
+    if search.rivals(edge := min(u, EDGE) if u < 0.5 else max(u, 1 - EDGE), best):
+        return found(_exact(search.point(round(edge))), _rounded(search.seen[edge]), attained=False)
+    point, digits = search.settled(bracket)
+    at = float(f"{float(point):.{digits}g}")
+    return found(at, _rounded(search.answer(point)), flat=search.plateau())
+
+
+def _rounded(answer: Any) -> Any:
+    """A float if one will do, since a ball would pass for certified."""
+    with suppress(OverflowError, TypeError):
+        return float(answer)
+    return answer
 
 
 def _exact(point: Any) -> Any:

@@ -121,6 +121,15 @@ class Domain:
         signs = {c > 0 for c in horner(terms, point, field.one).numerator.coeffs()}
         return (True in signs) - (False in signs)
 
+    def oriented(self, function: Factored) -> Factored:
+        """With factors that are positive here, as far as one point shows. Near the origin they
+        already are."""
+        if all(low <= 0 <= high for low, high in self.bounds.values()):
+            return function
+        if any(generator.op != "symbol" for generator in function.generators):
+            return function
+        return function.positive_at([sample(self.span(x)) for x in function.generators])
+
     def conditions(self) -> list[Value]:
         """Values that are all positive just here."""
         found: list[Value] = []

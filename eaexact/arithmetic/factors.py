@@ -62,6 +62,16 @@ class Factored(NamedTuple):
         constant = self.constant * other.constant**power
         return Factored(constant, factors, self.generators + other.generators)
 
+    def positive_at(self, point: Sequence[Fraction]) -> Factored:
+        """The same function, with n - 1 in place of 1 - n if that is negative at the point."""
+        constant, factors = self.constant, []
+        for terms, power in self.factors:
+            if len(terms) > 1 and horner(terms, point, 1) < 0:
+                terms = {powers: -c for powers, c in reversed(terms.items())}
+                constant *= (-1) ** abs(power)
+            factors.append((terms, power))
+        return Factored(constant, tuple(factors), self.generators)
+
     def to_sympy(self) -> Any:
         """As `sympy.factor` would give it."""
         import sympy

@@ -213,7 +213,7 @@ class Formula:
 
     def _written(self, notation: Text, infinity: str, undefined: str) -> str:
         if self.special is None:
-            return notation.product(self.factored)
+            return notation.product(self.region.oriented(self.factored))
         return undefined if self.special is UNDEFINED else "-" * (self.special < 0) + infinity
 
     @cached_property
@@ -262,6 +262,9 @@ class Formula:
         where = Latex(self.symbols).domain(self.region)
         return rf"$\displaystyle {self.to_latex()}" + rf"\qquad ({where})" * bool(where) + "$"
 
+    def _latex(self, printer: Any) -> str:
+        return self.to_latex()
+
     def _sympy_(self) -> Any:
         return self.expr
 
@@ -271,7 +274,6 @@ class Formula:
     def __float__(self) -> float:
         return float(self.at(float=True))
 
-    __array_ufunc__ = None
     _op_priority = 11  # so that SymPy leaves `x * formula` to us, and the domain is kept
     __add__, __radd__ = _binary(operator.add), _binary(operator.add, swapped=True)
     __sub__, __rsub__ = _binary(operator.sub), _binary(operator.sub, swapped=True)

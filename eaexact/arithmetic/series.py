@@ -190,9 +190,8 @@ class Series:
 
     def written(self, notation: Text) -> str:
         small = Factored.of_value(self.small)
-        if small.constant < 0 and len(terms := small.factors[0][0]) == 2:  # r - 1, not -(1 - r)
-            flipped = {powers: -c for powers, c in reversed(terms.items())}
-            small = Factored(-small.constant, ((flipped, 1),), small.generators)
+        if small.constant < 0:  # as for r - 1, from above
+            small = small.positive_at([self.approach.point + 1])
 
         def term(coefficient: Any, power: int) -> str:
             return notation.product(algebra.lift(coefficient).factored.times(small, power))
@@ -201,7 +200,7 @@ class Series:
             bare = algebra.lift(coefficient).factored.times(small, power).is_sum
             return (notation.brackets if bare else "{}").format(term(coefficient, power))
 
-        rest = "O" + notation.brackets.format(term(1, self.order))
+        rest = "O" + notation.brackets.format(term(abs(small.constant) ** -self.order, self.order))
         return notation.sum([*(bracketed(c, k) for k, c in self.coefficients.items()), rest])
 
     def __repr__(self) -> str:

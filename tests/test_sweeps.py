@@ -108,6 +108,17 @@ def test_a_point_past_its_time_or_its_limits_fails_alone():
         assert ea.sweep(BTS, {"size": [4, 60]})[4] == F(192, 103)
 
 
+def test_points_that_an_executor_drops_fail_with_a_reason():
+    class Lost(Executor):
+        def submit(self, *args):
+            (future := Future()).cancel()
+            return future
+
+    ea.sweep(BTS, {"size": [4]}, save="s.jsonl")
+    with pytest.warns(match="at size=5: the executor dropped it"):
+        assert ea.sweep(BTS, {"size": [4, 5]}, save="s.jsonl", executor=Lost())[4] == F(192, 103)
+
+
 def test_a_file_cut_at_any_byte_loses_only_its_last_line():
     class Instant(Executor):
         def submit(self, *args):
@@ -377,6 +388,9 @@ def test_a_failed_point_is_shown_and_sets_the_status():
     output = command(f"sweep {BTS_WORDS} --over size=0,4 --plot mean.svg", 2)
     assert "192/103" in output and "1 of 2 points failed, first at size=0: size must" in output
     assert Path("mean.svg").exists()
+    assert "give p a value" in command(
+        f"sweep {EA_WORDS} mutation_rate=p --over bits=1 --plot p.svg", 2
+    )
 
 
 @pytest.mark.parametrize(

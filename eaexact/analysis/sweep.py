@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
@@ -42,6 +42,8 @@ class Point(NamedTuple):
 
     @property
     def reason(self) -> str:
+        if isinstance(self.error, CancelledError):
+            return "the executor dropped it, as when a scheduler is lost"
         kind = "" if isinstance(self.error, InputError) else f"{type(self.error).__name__}: "
         return f"{kind}{self.error}"
 

@@ -3,12 +3,13 @@
 Each finished point is saved at once, so the same command resumes an interrupted sweep.
 """
 
+import logging
 import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from decimal import Context, Inexact
 from fractions import Fraction
 from functools import partial
@@ -189,7 +190,11 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {brief(address)} cannot be reached: {error}") from None
-    with client:
+    with ExitStack() as stack:
+        log = logging.getLogger("distributed")  # its tracebacks would bury the table's notes
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
+        stack.enter_context(client)
         if not client.nthreads():
             print(f"Waiting for a worker: run `dask worker {address}`.", file=sys.stderr)
         yield client.get_executor(pure=False)

@@ -84,6 +84,8 @@ def panels(sweep: Sweep, axis: str | None) -> list[Panel]:
         axis = None
     curves: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for quantity, label, x, answer in _dots(sweep, axis):
+        if symbols := getattr(answer, "symbols", ()):
+            raise InputError(f"--plot needs numbers: give {', '.join(symbols)} a value")
         curves[quantity][label].append((x, to_float(answer)))
     if len(curves) > MAX_PANELS:
         raise InputError(f"--plot draws at most {MAX_PANELS} quantities, not {len(curves)}")

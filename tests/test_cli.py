@@ -48,6 +48,12 @@ def test_moments_quantiles_and_distribution_of_a_geometric_time():
     ]
 
 
+def test_a_quantile_that_only_more_precision_can_reach():
+    median = document(f"time {SYMBOLIC} p=1e-100 --show median")["median"]
+    p = sympy.Rational(1, 10**100)
+    assert median == int((sympy.log(2) / -sympy.log(1 - p)).evalf(150)) + 1
+
+
 def test_an_infinite_mean_is_explained():
     found = document(f"time {RUIN}")
     assert found["mean"] == {"kind": "infinite"}
@@ -331,7 +337,6 @@ def test_latex_compiles(tmp_path):
         (f"time {SYMBOLIC} --limit p", "written as p=0"),
         (f"time {SYMBOLIC} --terms 2", "needs --series"),
         (f"time {ONEMAX} mutation_rate=a*b --plot a.png", "all but one of a, b"),
-        (f"time {SYMBOLIC} p=1e-400 --plot a.png", "a generation must be"),
         (f"trace {BTS} --show best", "has success, proportions, law"),
         (f"trace {BTS} --absorb", "--absorb needs"),
         (f"trace {ONEMAX} --infinite --show success", "this model has none"),

@@ -26,6 +26,7 @@ from eaexact.arithmetic.protocol import Arithmetic, Imprecise, Symbolic
 from eaexact.arithmetic.rationals import Irrational, Rationals
 from eaexact.arithmetic.reading import read_integer
 from eaexact.arithmetic.values import Expr, symbol, symbols_of
+from eaexact.budget import current_limit, limits
 from eaexact.errors import InputError, LimitError
 
 MAX_DIGITS = 100_000
@@ -113,9 +114,11 @@ class Asker:
                 return _convert(self._run(question, args), self._narrow)
             except Imprecise as trouble:
                 tries += 1
-                if tries == 2 and (exact := self._rational(question, args)) is not None:
+                last = self.ar.guard > MAX_GUARD
+                seconds = math.inf if last else 5.0**tries / 250  # more bits may be far cheaper
+                if tries > 1 and (exact := self._rational(question, args, seconds)) is not None:
                     return exact[0]
-                if self.ar.guard > MAX_GUARD:
+                if last:
                     raise LimitError(
                         f"no digits could be certified with {self.ar.bits} bits, as {trouble}: "
                         "the answer may be exactly zero, so ask for it exactly"
@@ -128,10 +131,11 @@ class Asker:
             raise Imprecise("its ball stays wide")
         return scalar
 
-    def _rational(self, question: Question, args: Path) -> tuple[Any] | None:
+    def _rational(self, question: Question, args: Path, seconds: float) -> tuple[Any] | None:
         """Balls around the exact answer, if there is one in reach: no ball can prove a zero."""
         try:
-            raw = question(Rationals(), self.model, *args)
+            with limits(min(seconds, current_limit().seconds)):
+                raw = question(Rationals(), self.model, *args)
         except (Irrational, InputError):
             return None
         with self.ar.working():

@@ -104,7 +104,7 @@ def _matrix(cells: Cells) -> Cells:
     cornered = not cells[0][0] or not _is_number(cells[0][0])
     if height == width > 1 and cornered:
         above, beside = cells[0][1:], [row[0] for row in cells[1:]]
-        if [label.removesuffix(".0") for label in beside] != above != beside:
+        if list(map(_plain, above)) != list(map(_plain, beside)):
             raise InputError(
                 f"{brief(cells[0][0])} is no number, so the first row and column must be the "
                 f"same labels in the same order, and they are not; {_NO_SYMBOLS}"
@@ -118,9 +118,14 @@ def _matrix(cells: Cells) -> Cells:
     return cells
 
 
+def _plain(label: str) -> str:
+    """Without what a spreadsheet adds to a whole number."""
+    return re.sub(r"(?<=\d)(\.0*)?(E\+00)?$", "", label)
+
+
 def _in_order(labels: Sequence[str]) -> bool:
     """Whether they count up from 0 or 1, or are bit strings, which may have lost leading zeros."""
-    plain, count = [label.lstrip("0") or "0" for label in labels], len(labels)
+    plain, count = [_plain(label).lstrip("0") or "0" for label in labels], len(labels)
     orders = (
         map(str, range(count)),
         map(str, range(1, count + 1)),
@@ -132,7 +137,7 @@ def _in_order(labels: Sequence[str]) -> bool:
 def _check_order(labels: Sequence[str]) -> None:
     if total := next(filter(_TOTAL.match, labels), None):
         raise InputError(f"its row {brief(total)} would be read as a value: remove it")
-    if any(label.isdigit() for label in labels) and not _in_order(labels):
+    if any(_plain(label).isdigit() for label in labels) and not _in_order(labels):
         raise InputError(
             f"its labels run {brief(', '.join(labels))}, but values are read in order: "
             "sort it by label, with none missing"

@@ -166,7 +166,7 @@ def rounded(number: Fraction | Formula | float) -> str:
     digits = format(number, f".{SHOWN_DIGITS}g")
     if isinstance(number, float):
         return digits
-    return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", digits.lower())
+    return re.sub(r"(?:(\.\d*[1-9])0+|\.0+)(?=e|$)", r"\1", digits.lower())
 
 
 def short_text(answer: Any) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import shlex
 import time
 import traceback
@@ -24,6 +25,14 @@ class Options(NamedTuple):
     deep: bool = False
     verbose: bool = False
     at: Mapping[str, str] = {}  # only the instances whose parameters are written so
+
+
+class Batch(NamedTuple):
+    evidence: Evidence
+    reached: int  # the place of the next instance
+    total: int
+    wall: float
+    processor: float
 
 
 @dataclass(frozen=True)
@@ -64,9 +73,8 @@ class Claim:
 
     def check(self, deep: bool = False, verbose: bool = False) -> Result:
         """The verdict, found in this process and with no time budget."""
-        options, start = Options(deep, verbose), time.process_time()
-        evidence, _ = self.examine(options, slice(None))
-        return self.result(options, evidence, time.process_time() - start)
+        batch = self.examine(options := Options(deep, verbose))
+        return self.result(options, batch.evidence, batch.processor)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return self.locator or super().__reduce_ex__(protocol)
@@ -98,20 +106,26 @@ class Claim:
             found = [each for each in found if families.written(each.get(name)) == text]
         return found
 
-    def examine(self, options: Options, part: slice) -> tuple[Evidence, int]:
-        """The evidence of some instances, up to the first that is refuted; and how many exist."""
-        evidence = Evidence(options.verbose)
+    def examine(
+        self, options: Options, part: slice = slice(0, None), seconds: float = math.inf
+    ) -> Batch:
+        """Some instances in turn, until one is refuted or so many seconds have passed."""
+        wall, processor = time.perf_counter(), time.process_time()
+        evidence, reached, instances = Evidence(options.verbose), part.start, []
         try:
             if self.drawn(options):
-                return self._draw(options), 0
-            instances = self.instances(options)
+                evidence = self._draw(options)
+            else:
+                instances = self.instances(options)
         except Exception as error:
-            return Evidence(doubt=self._fault(error), failed=True), 0
+            evidence = Evidence(doubt=self._fault(error), failed=True)
         for instance in instances[part]:
             evidence.add(self._one(instance, options.verbose))
-            if evidence.settled:
+            reached += 1
+            if evidence.settled or time.perf_counter() - wall > seconds:
                 break
-        return evidence, len(instances)
+        wall, processor = time.perf_counter() - wall, time.process_time() - processor
+        return Batch(evidence, reached, len(instances), wall, processor)
 
     def _draw(self, options: Options) -> Evidence:
         evidence = Evidence(options.verbose)

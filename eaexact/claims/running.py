@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from threading import Event
 from typing import Any
 
 from eaexact import jobs
 from eaexact.budget import progress
-from eaexact.claims.claim import Claim, Options, Result, fault
+from eaexact.claims.claim import Batch, Claim, Options, Result, fault
 from eaexact.claims.evidence import Evidence
 from eaexact.claims.families import written
 from eaexact.claims.loading import collect, loading
@@ -100,27 +100,22 @@ def _search(
             evidence.add(late)
             break
         parts = [slice(i, i + size) for i in range(done, min(total, done + width * size), size)]
-        longest = 0.0
+        longest, examine = 0.0, partial(claim.examine, options, seconds=2 * SLOW)
         try:
-            futures = [jobs.submit(pool, _batch, claim, options, x, seconds=left) for x in parts]
-            for future in futures:
-                if evidence.settled:
+            futures = [jobs.submit(pool, examine, part, seconds=left) for part in parts]
+            for part, future in zip(parts, futures, strict=True):
+                if evidence.settled or done < part.start:  # the batch before it was cut short
                     future.cancel()
                     continue
                 try:
-                    found, total, elapsed, processor = future.result()
+                    batch = future.result()
                 except jobs.Late:
-                    found, elapsed, processor = late, left, left
-                evidence.add(found)
-                longest, used = max(longest, elapsed), used + processor
+                    batch = Batch(late, part.stop, total, left, left)
+                evidence.add(batch.evidence)
+                done, total, used = batch.reached, batch.total, used + batch.processor
+                longest = max(longest, batch.wall)
         except Exception as error:  # its process died, or it could not be sent there
             evidence.add(Evidence(doubt=fault(error, ""), failed=True))
-        done, left = parts[-1].stop, left - longest
-        size = size * 3 if longest < QUICK else -(-size // 2) if longest > SLOW else size
+        left -= longest
+        size = size * 3 if longest < QUICK else -(-size // 3) if longest > SLOW else size
     return claim.result(options, evidence, used)
-
-
-def _batch(claim: Claim, options: Options, part: slice) -> tuple[Evidence, int, float, float]:
-    wall, processor = time.perf_counter(), time.process_time()
-    evidence, total = claim.examine(options, part)
-    return evidence, total, time.perf_counter() - wall, time.process_time() - processor

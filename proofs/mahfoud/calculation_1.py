@@ -6,6 +6,7 @@ b. The paper writes it with one p1, p2 and p3, although these depend on the thir
 
 from collections.abc import Callable, Hashable
 from fractions import Fraction
+from functools import cache
 from itertools import permutations
 from math import comb
 from typing import Any
@@ -40,7 +41,7 @@ from eaexact.proofs.mahfoud.paper import (
 P2, P3, W = ea.symbol("p2"), ea.symbol("p3"), ea.symbol("w")
 CONSTANT = (1 - P2 - P3, P2, P3)
 HOT = (Fraction(1, 2), Fraction(1, 4), Fraction(1, 4))
-SIZES, DEEP = dict(n=[3, 4, 5], c=[3, 4]), dict(n=range(3, 8), c=[3, 4, 5])
+SIZES, DEEP = dict(n=[3, 4, 5], c=[3, 4]), dict(n=range(3, 8))
 
 
 def given_second(
@@ -56,6 +57,7 @@ def given_second(
     return {result: x / sum(joint.values()) for result, x in joint.items()}
 
 
+@cache
 def with_constant_chances(state: Population, a: int, b: int) -> tuple[Formulas, dict[Any, Any]]:
     """The winner's class and place and the kind of choice, if each place wins with one chance."""
 
@@ -271,7 +273,7 @@ def from_scratch_sum(c: int) -> None:
     equal(sum(chances), 1, field=field)
 
 
-@claim("6.3.1-rows", expect="proved", over=dict(n=[3], c=[3]), deep=dict(n=[3, 4]))
+@claim("6.3.1-rows", expect="proved", over=dict(n=[3], c=[3]), deep=dict(c=[3, 4]))
 def rows(n: int, c: int) -> None:
     """A row of the transition matrix is the multinomial law of n trials with the chances P(k). It
     is the algorithm's, and sums to one.

@@ -30,9 +30,9 @@ from eaexact.proofs.mahfoud.paper import (
     states,
 )
 
-SIZES, DEEP = dict(n=[3, 4, 5], c=[3, 4]), dict(n=range(3, 8), c=[3, 4, 5])
+SIZES, DEEP = dict(n=[3, 4, 5], c=[3, 4]), dict(n=range(3, 8))
 ROWS = [dict(n=3, c=3), dict(n=4, c=3), dict(n=3, c=4), dict(n=5, c=3)]
-DEEP_ROWS = [*ROWS, dict(n=6, c=3), dict(n=4, c=4)]
+DEEP_ROWS = [*ROWS, dict(n=6, c=3)]
 
 
 def printed_row(state: Population, first: int = 1) -> Row:

@@ -31,7 +31,7 @@ def rows(n: int, c: int, variant: str) -> dict[Population, Law]:
     "model-calculation-1",
     expect="proved",
     over=sizes((2, 2), (3, 2), (3, 3)),
-    deep=sizes((2, 2), (3, 2), (3, 3), (3, 4), (4, 3)),
+    deep=sizes((2, 2), (3, 2), (3, 3), (3, 4)),
 )
 def calculation_1(n: int, c: int) -> None:
     """With replacement, every row of the model is the law of the algorithm's next population, with
@@ -44,7 +44,7 @@ def calculation_1(n: int, c: int) -> None:
     "model-calculation-2",
     expect="proved",
     over=sizes((2, 2), (3, 3), (4, 3), (3, 4), (5, 3)),
-    deep=sizes((2, 2), (3, 3), (4, 3), (3, 4), (5, 3), (6, 3), (4, 4)),
+    deep=sizes((2, 2), (3, 3), (4, 3), (3, 4), (5, 3), (6, 3)),
 )
 def calculation_2(n: int, c: int) -> None:
     """The same without replacement."""

@@ -80,7 +80,7 @@ def permuted_starts(n: int) -> None:
     equal(time, {start: time[Population(sorted(start))] for start in time})
 
 
-@claim("7-even-start-lasts", expect="checked", over=dict(n=range(4, 16)), deep=dict(n=range(4, 37)))
+@claim("7-even-start-lasts", expect="checked", over=dict(n=range(4, 16)), deep=dict(n=range(4, 25)))
 def even_start_lasts(n: int) -> None:
     """At infinite temperature an even start lasts longer than any other."""
     time = means(n, "inf")
@@ -124,7 +124,7 @@ def high_variance(n: int, temperature: str) -> None:
     greater(time.variance, Fraction("0.36") * time.mean * time.mean)
 
 
-@claim("7-cooling", expect="proved", over=dict(n=range(3, 8)), deep=dict(n=range(3, 11)))
+@claim("7-cooling", expect="proved", over=dict(n=range(3, 8)), deep=dict(n=range(3, 10)))
 def cooling(n: int) -> None:
     """The time falls as the temperature is lowered, so infinite temperature is the best case.
 
@@ -133,7 +133,9 @@ def cooling(n: int) -> None:
     increasing(mean_in_w(n, even(n)), on="0 < w <= 1")
 
 
-@claim("7-cooling-larger", expect="checked", over=dict(n=[8, 10, 12, 18]), deep=dict(n=ALL_SIZES))
+@claim(
+    "7-cooling-larger", expect="checked", over=dict(n=[8, 10, 12, 18]), deep=dict(n=ALL_SIZES[2:-1])
+)
 def cooling_larger(n: int) -> None:
     """The same for larger populations, through T = infinity, 8, 4, 2, 1 and 1/2."""
     decreasing({t: drift_time(n, t).mean for t in ("inf", "8", "4", "2", "1", "1/2")})

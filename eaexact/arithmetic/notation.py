@@ -164,7 +164,10 @@ class Latex(Text):
 
     def integer(self, number: int) -> str:
         digits = super().integer(number)
-        return "\\allowbreak ".join(digits[i : i + 40] for i in range(0, len(digits), 40))
+        if len(digits) <= 40:
+            return digits
+        # As text a digit takes a quarter of the memory in TeX that it takes as mathematics.
+        return "\\allowbreak ".join(rf"\mbox{{{part}}}" for part in re.findall(".{1,40}", digits))
 
     def raised(self, base: str, exponent: str) -> str:
         return f"{base}^{{{exponent}}}"

@@ -1,9 +1,8 @@
 """Exact and symbolic Markov-chain analysis of evolutionary algorithms."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from eaexact.analysis.guess import guess
-from eaexact.analysis.optimize import optimize
 from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED, Ball, Undecided
 from eaexact.arithmetic.formula import Formula
 from eaexact.arithmetic.values import exp, log, symbol
@@ -36,6 +35,8 @@ from eaexact.operators.problems import (
 from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
 
 if TYPE_CHECKING:
+    from eaexact.analysis.guess import guess
+    from eaexact.analysis.optimize import optimize
     from eaexact.analysis.sweep import load_sweep, sweep
 
 __all__ = [
@@ -92,9 +93,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Sweeps load on first use: processes and digests would slow every small answer."""
-    if name in ("load_sweep", "sweep"):
-        import eaexact.analysis.sweep
-
-        return getattr(eaexact.analysis.sweep, name)
+    """The analyses load on first use, since they would slow every small answer."""
+    if name in ("guess", "optimize", "sweep", "load_sweep"):
+        return getattr(import_module(f"eaexact.analysis.{name.removeprefix('load_')}"), name)
     raise AttributeError(f"module 'eaexact' has no attribute {name!r}")

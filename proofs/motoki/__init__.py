@@ -23,5 +23,6 @@ __all__ = [
     "costs",
     "rows",
     "answers",
+    "kernels",
     "method",
 ]

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 from functools import cache, partial
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,9 @@ import numpy as np
 from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.reading import read_value
 from eaexact.arithmetic.values import symbol
-from eaexact.claims import claim, close, equal
+from eaexact.claims import claim, close, equal, same
 from eaexact.laws.multisets import members_of
 from eaexact.models.ga import GeneticAlgorithm
-from eaexact.models.kernels import Halves, MemberByMember
 from eaexact.operators.crossover import OnePoint
 from eaexact.operators.mutation import BitFlip, NoMutation
 from eaexact.operators.problems import OneMax
@@ -98,15 +97,17 @@ def trace_in_symbols() -> None:
     s.equal(ga.trace(range(3)).table(*truth), truth)
 
 
+UPWARD = [[0, "1/2", "1/2", 0], [0, 0, "1/3", "2/3"], [0, 0, 0, 1], [0, 0, 0, 1]]
 TIMED = {
     "certain": lambda: sample_ga(2),
+    "bounded": lambda: sample_ga(2, mutation=UPWARD),
     "uncertain": lambda: GeneticAlgorithm(
         OneMax(2), size=3, crossover=OnePoint("2/3"), mutation=NoMutation()
     ),
 }
 
 
-def _labelled(ga: Any, law: Chances) -> dict[Any, Any]:
+def labelled(ga: Any, law: Chances) -> dict[Any, Any]:
     return {ga.label(state): read_value(p) for state, p in law.items()}
 
 
@@ -115,8 +116,8 @@ def hitting_time(arrival: str) -> None:
     """From every state, the chance of arrival and the first two moments of the time satisfy the
     equations of the algorithm's first step. So do visits and absorption, from the start."""
     s = Instance(ga := TIMED[arrival]())
-    time, start = ga.hitting_time(), _labelled(ga, first_law(s))
-    rows = {ga.label(z): _labelled(ga, true_row(s, z)) for z in states(s) if not ga.is_target(z)}
+    time, start = ga.hitting_time(), labelled(ga, first_law(s))
+    rows = {ga.label(z): labelled(ga, true_row(s, z)) for z in states(s) if not ga.is_target(z)}
     stuck = {z for z, row in rows.items() if row == {z: 1}}
 
     def mean(law: dict[Any, Any], values: dict[Any, Any]) -> Any:
@@ -150,19 +151,64 @@ def hitting_time(arrival: str) -> None:
         close(literally(getattr(ga.hitting_time(float=True), name)), exact, within="1e-11")
 
 
-@claim("model.distribution", expect="checked", over={"arrival": list(TIMED)})
-def distribution(arrival: str) -> None:
-    """The distribution of the hitting time up to generation 8, and its quantiles, are the
-    algorithm's: counted in generations or in evaluations."""
-    s, times = Instance(ga := TIMED[arrival]()), range(9)
-    cdf = [read_value(s.mean(law, ga.is_target)) for law in islice(laws(s, True), len(times))]
-    pmf = [now - before for now, before in zip(cdf, [0, *cdf], strict=False)]
-    clocks = [(1, 0, 1), ("evaluations", s.r, s.r), (lambda state: 2, 0, 2)]
-    for cost, first, step in clocks:
-        time, ticks = ga.hitting_time(cost=cost), [first + step * t for t in times]
-        equal([time.cdf(ticks), time.pmf(ticks)], [cdf, pmf])
-        equal(time.survival(ticks), [1 - p for p in cdf])
-        equal([time.quantile(p - last / 3) for p, last in zip(cdf, pmf, strict=True)], ticks)
+def _arrivals(s: Instance, first: int, cost: Any, last: int) -> list[Any]:
+    """The algorithm's P(T = t) up to `last`, if the start counts `first` and each step `cost`."""
+    ga, row = s.ga, cache(partial(true_row, s))
+    due = {first: list(first_law(s).items())}
+    pmf = []
+    for t in range(last + 1):
+        law = added(due.pop(t, []))
+        pmf.append(read_value(s.mean(law, ga.is_target)))
+        for z in (z for z in law if not ga.is_target(z)):
+            later = due.setdefault(t + cost(ga.label(z)), [])
+            later += [(y, law[z] * p) for y, p in row(z).items()]
+    return pmf
+
+
+@claim(
+    "model.distribution",
+    expect="checked",
+    over={"arrival": list(TIMED), "clock": ["generations", "evaluations", "varying"]},
+)
+def distribution(arrival: str, clock: str) -> None:
+    """The distribution of the hitting time up to 12, and its quantiles, are the algorithm's:
+    in generations, in evaluations, and with a cost that varies with the state."""
+    s, times = Instance(ga := TIMED[arrival]()), range(13)
+    first, step, cost = {
+        "generations": (0, lambda counts: 1, 1),
+        "evaluations": (s.r, lambda counts: s.r, "evaluations"),
+        "varying": (0, varying := lambda counts: 1 + counts[0], varying),
+    }[clock]
+    pmf = _arrivals(s, first, step, times[-1])
+    cdf, time = list(accumulate(pmf)), ga.hitting_time(cost=cost)
+    equal([time.cdf(times), time.pmf(times), time.cdf(5)], [cdf, pmf, cdf[5]])
+    equal(time.survival(times), [1 - p for p in cdf])
+    possible = [t for t in times if pmf[t]]
+    for each in (time, ga.hitting_time(cost=cost, float=True)):
+        equal([each.quantile(cdf[t] - pmf[t] / 3) for t in possible], possible)
+    equal([time.quantile(0), time.quantile(1)], [0, possible[-1] if cdf[-1] == 1 else math.inf])
+
+
+TARGETS: dict[str, Any] = {
+    "remaining": (2, lambda members: len(set(members)) <= 2),
+    "share": ("3/4", lambda members: max(map(members.count, members)) >= 3),
+    "target_fitness": (2, lambda members: any(FITNESS[k] >= 2 for k in members)),
+    "optima": ([1, 2], lambda members: 1 in members or 2 in members),
+}
+
+
+@claim("model.targets", expect="checked", over={"key": list(TARGETS)})
+def targets(key: str) -> None:
+    """Each kind of target is met by the populations of its definition, among all those of four
+    members of four types."""
+    value, meets = TARGETS[key]
+    s = Instance(ga := sample_ga(4, **{key: value}))
+    same(
+        *(
+            {z for z in states(s) if test(z)}
+            for test in (ga.is_target, lambda z: meets(members_of(z)))
+        )
+    )
 
 
 @claim("model.stationary", expect="checked", over={"selection": SELECTIONS})
@@ -171,36 +217,3 @@ def stationary(selection: str) -> None:
     s = Instance(ga := sample_ga(2, selection))
     law = {ga.locate(z): s.ar.number(Fraction(p)) for z, p in ga.stationary().items()}
     equal([s.after(law, partial(true_row, s)), s.sum(law.values())], [law, 1])
-
-
-KERNELS = {
-    "member-by-member": (MemberByMember, False),
-    "halves": (Halves, False),
-    "mixing": (Halves, True),
-}
-
-
-@claim(
-    "model.kernels",
-    expect="checked",
-    over={"kernel": list(KERNELS), "r": [2, 3], "absorb": [False, True]},
-    deep={"r": [4, 5]},
-)
-def kernels(kernel: str, r: int, absorb: bool) -> None:
-    """The float kernels that store no matrix act on laws and on functions as the algorithm's rows
-    do, within the bound that they give on their own rounding."""
-    kind, mixing = KERNELS[kernel]
-    s = Instance(ga := sample_ga(r, mixing=mixing, absorb=absorb, start_law=MUTATION[1]))
-    for stopped in (False, True):
-        chain = kind(ga, stopped)
-        listed, within = list(chain.states), Fraction(chain.roundings, 2**53)
-        vector = chain.start
-        for law in islice(laws(s, stopped), 3):
-            close(dict(zip(listed, literally(vector.weights), strict=True)), law, within="1e-13")
-            vector = chain.forward(vector)
-        values = {state: Fraction(i * i % 7, 8) for i, state in enumerate(listed)}
-        means = [
-            sum(p * values[ga.locate(z)] for z, p in _labelled(ga, true_row(s, listed[i])).items())
-            for i in chain.moving
-        ]
-        close(literally(chain.backward(np.array([*values.values()], float))), means, within=within)

@@ -1,6 +1,7 @@
 """Section 4: any mixing of two parents, with m_ij(a) the chance of a child of type a."""
 
 from fractions import Fraction
+from typing import Any
 
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.claims import claim, equal
@@ -63,7 +64,12 @@ def two_children() -> None:
 
     The paper keeps one, and so it must. Here 01 and 10 cross at one point, with no mutation.
     """
-    keys = {"size": 2, "crossover": OnePoint(), "mutation": NoMutation(), "children": 2}
+    keys: dict[str, Any] = {
+        "size": 2,
+        "crossover": OnePoint(),
+        "mutation": NoMutation(),
+        "children": 2,
+    }
     P = Tuples.certain(Instance(GeneticAlgorithm(OneMax(2), **keys)), (0b01, 0b10))
     first, second = each_address(P)
     P.equal({(a, b): first[a] * second[b] for a, b in P.s.tuples()}, P.s.next(P).joint)

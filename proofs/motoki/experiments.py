@@ -12,6 +12,7 @@ from eaexact.arithmetic.answers import Ball
 from eaexact.arithmetic.protocol import Array
 from eaexact.claims import claim, close, decreasing, greater, less
 from eaexact.models.approximations import Approximation
+from eaexact.models.kernels import MemberByMember
 from eaexact.reports.papers.motoki import experiment
 
 DIGITS = 6
@@ -26,7 +27,7 @@ class Exact:
     """
 
     def __init__(self, bits: int, r: int) -> None:
-        self.kernel: Any = experiment(bits, r).matrix_free(False)
+        self.kernel = MemberByMember(experiment(bits, r), stopped=False)
         self.members = self.kernel.states.members  # all zeros first, and all optimal last
 
     def means(self, values: Array, times: Sequence[int]) -> list[Ball]:

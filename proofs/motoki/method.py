@@ -76,9 +76,11 @@ def follows_the_rules(ga: Any, order: int | None, last: int = 2) -> None:
     s.equal(trace.table(*truth), truth)
     for given in [(1,), (s.optimum,), (0, 1), (1, 1), (1, 0, 0)][: 2 * s.r - 2]:
         s.equal(trace.q(*given), [_q(P, given) for P in laws])
-    if not ga.symbols:
-        close(model.trace(times, digits=15).table(*truth), truth, within="1e-13")
-        close(literally(model.trace(times, float=True).table(*truth)), truth, within="1e-11")
+    s.equal(trace.expect(max), [s.mean(law, max) for law in truth["law"]])
+    close(model.trace(times, digits=15).table(*truth), truth, within="1e-13")
+    close(literally(model.trace(times, float=True).table(*truth)), truth, within="1e-11")
+    exact = s.ar.number(s.ga.trace(1).best)
+    s.equal(model.trace(1).error("best"), truth["best"][1] - exact)
 
 
 @claim("model.tuples", expect="checked", over={"selection": SELECTIONS, "mixing": [False, True]})
@@ -103,8 +105,8 @@ def any_order(selection: str, order: int, mixing: bool) -> None:
 
 def _on_strings(crossover: str, r: int, bits: int, **keys: Any) -> Any:
     fitness = Fitness((3, 1, 4, 1, 5, 2, 6, 9)[: 2**bits - 1] + (10,), bits)
-    variation = {"crossover": CROSSOVERS[crossover]("2/3"), "mutation": BitFlip("1/5")}
-    return GeneticAlgorithm(fitness, size=r, **variation, **keys)
+    operator = CROSSOVERS[crossover]("2/3") if crossover in CROSSOVERS else None
+    return GeneticAlgorithm(fitness, size=r, crossover=operator, mutation=BitFlip("1/5"), **keys)
 
 
 SPECIAL = {
@@ -139,15 +141,14 @@ def in_symbols(order: int) -> None:
 def selection_matrices(order: int) -> None:
     """With four members, the selection matrix and its diagonal form are the paper's in generations
     0 and 1: for orders 0 to 2 (Eq. 23, 34, 35), and for the exact model (Eq. 19, 33)."""
-    s = Instance(ga := sample_ga(4, absorb=True, start_law=MUTATION[2]))
+    s = Instance(ga := sample_ga(4, absorb=True, start=[0, 0, 1, 3]))
     matrix, diagonal = S if order else eq_23, BY_ORDER.get(order, eq_33)
     laws = list(islice(approximated(shuffled_start(s), order), 2))
     trace = Approximation(ga, order).trace(range(2))
-    s.equal(
-        trace.selection_matrix,
-        [[[matrix(P, i, j) for i in s.types] for j in s.types] for P in laws],
-    )
-    s.equal(trace.diagonal, [[diagonal(P, i) for i in s.types] for P in laws])
+    for P, rows, pressures in zip(laws, trace.selection_matrix, trace.diagonal, strict=True):
+        for j, x in enumerate(P.x):
+            printed = [[matrix(P, i, j) for i in s.types], diagonal(P, j)]
+            s.equal([rows[j], pressures[j]], UNDEFINED if x == 0 else printed)
 
 
 @claim("model.infinite", expect="proved", over={"n": [2, 3], "mixing": [False, True]})
@@ -167,7 +168,7 @@ def infinite_population(n: int, mixing: bool) -> None:
 @claim(
     "model.infinite.operators",
     expect="checked",
-    over={"selection": SELECTIONS, "crossover": list(CROSSOVERS)},
+    over={"selection": SELECTIONS, "crossover": ["none", *CROSSOVERS]},
 )
 def infinite_operators(selection: str, crossover: str) -> None:
     """For every selection and crossover, one step of the infinite population is the law of the
@@ -188,9 +189,11 @@ def infinite_operators(selection: str, crossover: str) -> None:
 @claim("model.infinite.fixed-point", expect="checked", over={"mixing": [False, True]})
 def fixed_point(mixing: bool) -> None:
     """The certified fixed point of the infinite population lies in the simplex, and the G of
-    Eq. 2 and 3 moves it by less than its digits can show."""
+    Eq. 2 and 3 moves it by less than its digits can show. Generation 100 in floats is there."""
     s = Instance(ga := sample_ga(2, mixing=mixing))
     balls = InfinitePopulation(ga).fixed_point(digits=30).proportions
     point = [s.ar.number(Fraction(ball.midpoint)) for ball in balls]
     close([*G(s, point), s.sum(point)], [*point, 1], within="1e-28")
     greater(balls, 0)
+    limit = InfinitePopulation(ga).trace(100, float=True).proportions
+    close(literally(limit), point, within="1e-12")

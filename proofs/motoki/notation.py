@@ -34,7 +34,7 @@ def numbered(name: str, members: Iterable[int]) -> str:
 
 def free_law(names: Iterable[str]) -> list[Value]:
     """Any law: a symbol for each outcome but the last, which takes the rest."""
-    free: list[Value] = [symbol(name) for name in names][:-1]
+    free = [symbol(name) for name in names][:-1]
     return [*free, 1 - total(free)]
 
 
@@ -60,7 +60,7 @@ def free_ga(n: int, r: int, mixing: bool = False, order: Any = None, **keys: Any
     else:
         keys.setdefault("mutation", [free_law(f"m{i + 1}_{j + 1}" for i in types) for j in types])
     levels = types if order is None else order
-    fitness = Fitness([symbol(f"f{level + 1}") for level in levels], order=order)
+    fitness = Fitness(tuple(symbol(f"f{level + 1}") for level in levels), order=order)
     return GeneticAlgorithm(fitness, size=r, **{"optima": [n - 1], **keys})
 
 
@@ -75,9 +75,8 @@ class Instance:
         self.ar = ar or (Formulas(*map(symbol, names)) if names else Rationals())
         self.f = [self.ar.number(ga.problem.fitness(ga.example_of(i))) for i in self.types]
         self._walker = Walker(self.ar)
-        self.row, self.parent, self.m, self.mix = map(
-            cache, (self._row, self._parent, self._m, self._mix)
-        )
+        self.row, self.parent = cache(self._row), cache(self._parent)
+        self.m, self.mix = cache(self._m), cache(self._mix)
 
     def equal(self, left: Any, right: Any) -> None:
         equal(left, right, field=self.ar)

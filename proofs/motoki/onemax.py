@@ -115,7 +115,11 @@ def counting_ones(bits: int, r: int) -> None:
     Hypotheses: any mutation rate, and any positive fitness that depends on the ones alone.
     """
     problem = FitnessByOnes(tuple(symbol(f"f{k + 1}") for k in range(bits + 1)))
-    keys = {"mutation": BitFlip(symbol("p")), "optima": ["1" * bits], "absorb": True}
+    keys: dict[str, Any] = {
+        "mutation": BitFlip(symbol("p")),
+        "optima": ["1" * bits],
+        "absorb": True,
+    }
     ga = GeneticAlgorithm(problem, size=r, count_ones=False, **keys)
     strings = Instance(ga)
     types = Instance(on_types(ga), ar=strings.ar)

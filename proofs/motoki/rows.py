@@ -25,7 +25,11 @@ from eaexact.proofs.motoki.notation import (
 )
 
 SELECTIONS = ["proportional", "tournament", "rank", "uniform"]
-CROSSOVERS = {"one-point": OnePoint, "two-point": TwoPoint, "uniform": UniformCrossover}
+CROSSOVERS: dict[str, Any] = {
+    "one-point": OnePoint,
+    "two-point": TwoPoint,
+    "uniform": UniformCrossover,
+}
 MUTATIONS = {"bit-flip": BitFlip(symbol("p")), "one-bit": OneBit(), "none": NoMutation()}
 
 
@@ -146,7 +150,10 @@ def any_crossover(selection: str, crossover: str, children: int) -> None:
 def longer_strings(crossover: str, bits: int, children: int) -> None:
     """With no mutation they are on longer strings too, where cuts have several places, from each
     pair of strings of which one is 0...01."""
-    keys = {"crossover": CROSSOVERS[crossover](symbol("c")), "mutation": NoMutation()}
+    keys: dict[str, Any] = {
+        "crossover": CROSSOVERS[crossover](symbol("c")),
+        "mutation": NoMutation(),
+    }
     ga = GeneticAlgorithm(OneMax(bits), size=2, selection=Uniform(), children=children, **keys)
     rows_agree(ga, [multiset((1, other)) for other in range(2**bits)])
 
@@ -154,7 +161,11 @@ def longer_strings(crossover: str, bits: int, children: int) -> None:
 @claim("model.rows.two-matings", expect="proved", over={"children": [1, 2]})
 def four_members(children: int) -> None:
     """They are with four members of two bits, one-point crossover and no mutation."""
-    keys = {"crossover": OnePoint(symbol("c")), "mutation": NoMutation(), "children": children}
+    keys: dict[str, Any] = {
+        "crossover": OnePoint(symbol("c")),
+        "mutation": NoMutation(),
+        "children": children,
+    }
     ga = GeneticAlgorithm(OneMax(2), size=4, **keys)
     rows_agree(ga, [multiset(members) for members in [(0, 1, 2, 2), (0, 0, 3, 3), (1, 1, 1, 2)]])
 
@@ -191,18 +202,22 @@ def any_first_generation(start: str) -> None:
 
 
 @claim(
-    "model.general-entry", expect="proved", over={"selection": SELECTIONS, "mixing": [False, True]}
+    "model.general-entry",
+    expect="proved",
+    over={"selection": SELECTIONS, "case": ["tie", "zeros", "mixing"]},
 )
-def general_entry(selection: str, mixing: bool) -> None:
-    """The entry with symbolic counts is the algorithm's at every pair of counts: with three
-    members of three types, two of which tie; or of two types, with mixing."""
+def general_entry(selection: str, case: str) -> None:
+    """The entry with symbolic counts is the algorithm's at every pair of counts, with three
+    members: of three types, two of which tie or have fitness 0; or of two types, with mixing."""
     import sympy
 
-    order = [1, 0] if mixing else [0, 0, 1]
-    ga = free_ga(len(order), 3, mixing, order, selection=selection_named(selection, 3, [1, 2, 5]))
-    if not mixing:
+    chosen = selection_named(selection, 3, [1, 2, 5])
+    if case == "mixing":
+        ga = free_ga(2, 3, True, [1, 0], selection=chosen)
+    else:
         mutation = [["1/2", "1/3", "1/6"], ["p", "1/2 - p", "1/2"], ["1/7", "2/7", "4/7"]]
-        ga = replace(ga, mutation=mutation)
+        problem = Fitness(**ranked([0, 0, 1])) if case == "tie" else Fitness((0, 0, 3))
+        ga = GeneticAlgorithm(problem, size=3, selection=chosen, mutation=mutation)
     s, entry = Instance(ga), ga.general_entry()
 
     def at(formula: Any, name: str, state: Any) -> Any:

@@ -102,6 +102,7 @@ def test_kernels_equal_the_stored_matrix(kind, ga, size):
     time = plainly(ga).hitting_time()
     with (
         patch.object(kernels, "kernel_for", kind),
+        patch.object(kernels, "BATCH", 7),
         patch.object(iteration, "chain_cost", lambda *_: ea.budget.Cost(10)),
     ):
         assert_close(plain, ga.trace(range(4), float=True).table(*ga.quantities))

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 FEWEST_STATES = 400
 MOST_MEMBERS = 100  # whose arrangements stay well within the range of floats
 CHUNK = 2_000_000  # entries made at once
+BATCH = 512  # states whose tables stay in the processor's cache
 
 
 def kernel_for(ga: GeneticAlgorithm, stopped: bool) -> Kernel | None:
@@ -256,8 +257,9 @@ class Halves(Kernel):
         return self.count
 
     @cached_property
-    def tables(self) -> tuple[Array, Array, Array]:
-        """Each moving state's child law, and its monomials of both degrees, a row for each."""
+    def tables(self) -> list[tuple[slice, Array, Array, Array]]:
+        """For each batch of moving states, their child laws and the monomials of both degrees,
+        with a column for each state."""
         members, kinds = self.states.members[self.moving], range(self.types)
         shares = self._shares(members, np.ones_like(members))
         places = list(zip(members.T, shares, strict=True))
@@ -267,8 +269,12 @@ class Halves(Kernel):
         else:
             mutation = np.array([self._laws(i) for i in kinds])
             child = sum(mutation[i].T * p for i, p in places)
-        child = np.ascontiguousarray(child)
-        return child, monomials(child[::-1], self.lower), monomials(child, self.upper)
+        batches = [slice(first, first + BATCH) for first in range(0, len(members), BATCH)]
+        laws = (np.ascontiguousarray(np.asarray(child)[:, batch]) for batch in batches)
+        return [
+            (batch, law, monomials(law[::-1], self.lower), monomials(law, self.upper))
+            for batch, law in zip(batches, laws, strict=True)
+        ]
 
     @cached_property
     def ranks(self) -> list[Array]:
@@ -285,20 +291,23 @@ class Halves(Kernel):
         return blocks
 
     def children(self, weights: Array) -> Array:
-        (child, lows, highs), result = self.tables, np.empty(len(self.ways))
-        for chances, ranks in zip(child, self.ranks, strict=True):
-            low, high, scale = lows[-len(ranks) :], highs[-ranks.shape[1] :], chances * weights
-            result[ranks] = (
-                (low * scale) @ high.T if len(low) < len(high) else low @ (high * scale).T
-            )
+        blocks = [np.zeros(ranks.shape) for ranks in self.ranks]
+        for batch, child, lows, highs in self.tables:
+            for scale, block in zip(child * weights[batch], blocks, strict=True):
+                low, high = lows[-len(block) :], highs[-block.shape[1] :]
+                block += (low * scale) @ high.T if len(low) < len(high) else low @ (high * scale).T
+        result = np.empty(len(self.ways))
+        for ranks, block in zip(self.ranks, blocks, strict=True):
+            result[ranks] = block
         return result * self.ways
 
     def backward(self, values: Array) -> Array:
-        (child, lows, highs), weighted = self.tables, values * self.ways
-        result = np.zeros(len(self.moving))
-        for chances, ranks in zip(child, self.ranks, strict=True):
-            small, large, block = lows[-len(ranks) :], highs[-ranks.shape[1] :], weighted[ranks]
-            if len(small) > len(large):
-                small, large, block = large, small, block.T
-            result += chances * np.einsum("is,is->s", small, block @ large)
+        weighted, result = values * self.ways, np.zeros(len(self.moving))
+        blocks = [weighted[ranks] for ranks in self.ranks]
+        for batch, child, lows, highs in self.tables:
+            for chances, block in zip(child, blocks, strict=True):
+                small, large = lows[-len(block) :], highs[-block.shape[1] :]
+                if len(small) > len(large):
+                    small, large, block = large, small, block.T
+                result[batch] += chances * np.einsum("is,is->s", small, block @ large)
         return result

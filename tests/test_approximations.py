@@ -264,6 +264,12 @@ def test_tuples_in_floats_need_no_matrix():
     assert_close([exact.q(3, 3), exact.selection_matrix], [tuples.q(3, 3), tuples.selection_matrix])
 
 
+def test_at_order_zero_any_optimum_selects_the_highest_numbered():
+    trace = ea.Approximation(small(2, [1, 5, 5], start=[0, 1]), 0).trace(0)
+    assert trace.y == [F(1, 4), 0, F(3, 4)]
+    assert trace.selection_matrix == [[F(1, 2), 0, 0], [0, 0, F(3, 2)], [ea.UNDEFINED] * 3]
+
+
 def test_pressure_when_no_type_is_optimal():
     ga = small(2, start=[0, 2], target_fitness=9, absorb=True)
     assert ga.trace(0).pressure == [F(1, 3), ea.UNDEFINED, F(5, 3)]

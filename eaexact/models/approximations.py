@@ -245,13 +245,20 @@ class Truncated(Recurrence):
         return conditional(weights * all(not weights[kind] == 0 for kind in given[self.order :]))
 
     def selection_matrix(self, state: Array) -> list[list[Any]]:
-        heads, rows = self.heads(state), []
-        pressure = ratios(self.selected(heads), shares := self.marginal(state, 1))
+        heads, shares, rows = self.heads(state), self.marginal(state, 1), []
+        overall = self.selected(heads)
         for kind, share in enumerate(shares):
             if share == 0:
                 rows.append([UNDEFINED] * self.types)
             elif self.order == 0:
-                rows.append([p if i == kind else self.ar.zero for i, p in enumerate(pressure)])
+                # Eq. 23 is diagonal. Several optima count as one, which selects the absorbed type.
+                alone = np.arange(self.types) == kind
+                sources, target = (
+                    (self.optimal, self.absorbed) if self.optimal[kind] else (alone,) * 2
+                )
+                rows.append(
+                    list(np.where(target, overall, self.ar.zeros(1)) / shares[sources].sum())
+                )
             else:
                 counts = (self.members(self.order)[heads.ranks] == kind).sum(axis=1)
                 first = heads._replace(chances=heads.chances * counts.astype(self.ar.dtype))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eaexact.arithmetic.answers import Ball
+from eaexact.models.simulation import RUNS
 from eaexact.reports.answers import escape_latex
 from eaexact.reports.files import write_file
 from eaexact.reports.plots import Curve, Panel, draw, new_figure, save_figure
@@ -20,7 +21,7 @@ Drawing = Callable[[Any], None]  # on Matplotlib axes
 
 
 class Settings(NamedTuple):
-    runs: int = 2000  # of each simulation
+    runs: int = RUNS  # of each simulation
     seed: int = 1
     largest: int = 36  # Mahfoud's population size
 
@@ -110,7 +111,7 @@ def lines(axes: Any, title: str, panel: Panel) -> None:
     if panel.log:
         low, high = axes.get_ylim()
         axes.yaxis.set_major_formatter("{x:,.0f}")
-        axes.yaxis.set_minor_formatter("{x:.0f}" if high < 30 * low else "")
+        axes.yaxis.set_minor_formatter("{x:.0f}" if high < 50 * low else "")
     axes.legend(frameon=False, fontsize="small")
 
 

@@ -1,11 +1,11 @@
 """Samir W. Mahfoud, "Finite Markov Chain Models of an Alternative Selection Strategy for the
 Genetic Algorithm".
 
-The paper's model is right. Calculation II equals the algorithm, and every figure of its tables
-agrees with the exact value to the last printed digit, but for one that is cut off where it should
-be rounded. Most refutations below are slips of wording, or observations that hold where the paper
-makes them and fail when read as laws; the statement that holds follows each. Our copy was read by
-OCR and lacks Figure 1, so "our copy reads" marks a slip that may not be the author's.
+The paper's model is right. Calculation II equals the algorithm, and every expected time in its
+tables agrees with the true value to the last printed digit, but for one unit in one cell. Most
+refutations below are slips of wording, or observations that hold where the paper makes them and
+fail when read as laws; the statement that holds stands beside each. Our copy was read by a scanner
+and lacks Figure 1, so "our copy reads" marks a slip that may not be the author's.
 
 The paper numbers no equations, so a claim is named after its section. There are n members in c
 classes, and I0/I1/... counts the members of each. A weight is exp(-E/T). Unless stated, the first

@@ -115,7 +115,7 @@ def pair(n: int, c: int) -> None:
 
 @claim("6.3.1-pairs-sum", expect="proved", over=dict(c=range(2, 7)))
 def pairs_sum(c: int) -> None:
-    """Those likelihoods sum to one, for any counts."""
+    """The likelihoods of all pairs of classes a and b sum to one, for any counts."""
     counts = sympy.symbols(f"I:{c}", positive=True)
     equal(sum(pair_chance(counts, a, b) for a, b in permutations(range(c), 2)), 1)
 
@@ -137,8 +137,8 @@ def trial(n: int, c: int) -> None:
 
 @claim("6.3.1-trial-when-cool", expect="refuted", over=dict(n=[3, 4], start=starts))
 def trial_when_cool(n: int, start: Population) -> None:
-    """Those formulas hold at a finite temperature, with p1, p2 and p3 taken for a third competitor
-    of the remaining class.
+    """The formulas for P(k, a, b) hold at a finite temperature, with p1, p2 and p3 taken for a
+    third competitor of the remaining class.
 
     The paper does not say which third competitor p1, p2 and p3 refer to, and reports no result of
     this calculation. This natural reading sums to one, and is wrong: under relaxed choice the third
@@ -167,7 +167,7 @@ def trial_repaired(n: int, c: int) -> None:
 
 @claim("6.3.1-limits", expect="proved")
 def limits() -> None:
-    """As T grows, the three formulas tend to 1/2, 1/4 + (1/8)(Ik/(n - Ia)) and
+    """As T grows, the three cases of P(k, a, b) tend to 1/2, 1/4 + (1/8)(Ik/(n - Ia)) and
     (Ik/8)(1/(n - Ia - Ib) + 1/(n - Ia))."""
     ia, ib, ik, rest = counts = sympy.symbols("Ia Ib Ik rest", positive=True)
     n, quarter = sum(counts), sympy.Rational(1, 4)
@@ -187,7 +187,7 @@ def trial_sum(c: int) -> None:
 
 @claim("6.3.1-two-classes", expect="refuted", over=dict(n=[2, 3], start=lambda n: states(n, 2, 2)))
 def two_classes(n: int, start: Population) -> None:
-    """They sum to one with two classes as well, at infinite temperature.
+    """The P(k, a, b) sum to one with two classes as well, at infinite temperature.
 
     Strict choice then finds no third competitor. The paper stops at two classes, and so never needs
     these rows.
@@ -216,15 +216,16 @@ def footnote_1(n: int, start: Population) -> None:
 
 @claim("footnote-1-repaired", expect="proved", over=SIZES, deep=DEEP)
 def footnote_1_repaired(n: int, c: int) -> None:
-    """The same, with (p3/2)(Ik/(n - Ia))."""
+    """Class b wins as the second competitor with p2/2 under each kind of choice, and as the third
+    under relaxed choice with (p3/2)(Ik/(n - Ia))."""
     for state, a, b in trials(n, c):
         second_wins(state, a, b, (P3 / 2) * Fraction(state[b], n - state[a]))
 
 
 @claim("footnote-2", expect="proved", over=SIZES, deep=DEEP)
 def footnote_2(n: int, c: int) -> None:
-    """Any other class wins only as the third competitor: the two terms of its formula are those of
-    strict and of relaxed choice."""
+    """A class other than a and b wins only as the third competitor: the two terms of its formula
+    are those of strict and of relaxed choice."""
     for state, a, b in trials(n, c):
         for k in set(present(state)) - {a, b}:
             strict, relaxed = n - state[a] - state[b], n - state[a]

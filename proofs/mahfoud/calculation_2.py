@@ -58,7 +58,7 @@ def cases() -> None:
 
 @claim("6.3.2-limits", expect="proved")
 def limits() -> None:
-    """As T grows, those five tend to .5, .5, .25, .25 and 0."""
+    """As T grows, the chances of advancing in the five cases tend to .5, .5, .25, .25 and 0."""
     classes = [(0, 1, 2), (1, 0, 0), (1, 0, 2), (1, 2, 0), (1, 2, 3)]
     chances = [advance_given_case(WINS, 0, *three) for three in classes]
     tends_to(chances, [".5", ".5", ".25", ".25", "0"], T="inf")

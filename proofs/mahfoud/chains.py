@@ -1,10 +1,13 @@
-"""Sections 3 to 5: absorbing chains, and the earlier work that the paper sums up."""
+"""Sections 1 and 3 to 5: absorbing chains, and the earlier work that the paper sums up."""
 
+from functools import partial
+from itertools import permutations
 from math import factorial
 
 import sympy
 
 import eaexact as ea
+from eaexact.algorithms.boltzmann import generation
 from eaexact.claims import (
     at_least,
     at_most,
@@ -17,7 +20,8 @@ from eaexact.claims import (
     same,
 )
 from eaexact.laws.multisets import all_multisets
-from eaexact.proofs.mahfoud.paper import free, graded, present, states
+from eaexact.models.populations import Population
+from eaexact.proofs.mahfoud.paper import free, graded, present, starts, states, tally
 
 f, p = ea.symbol("f"), ea.symbol("p")
 
@@ -28,6 +32,16 @@ def two_classes(n: int, fitness: object = 1, rate: object = 0) -> ea.GeneticAlgo
     return ea.GeneticAlgorithm(
         problem, size=n, mutation=ea.BitFlip(rate), start="even", remaining=1
     )
+
+
+@claim("1-markov-property", expect="proved", over=dict(n=[3], start=starts), deep=dict(n=[3, 4]))
+def markov_property(n: int, start: Population) -> None:
+    """The class counts form a Markov chain: their next law depends on the present counts alone,
+    and not on the order of the members."""
+    bts = free(3)
+    for members in sorted(set(permutations(start.members))):
+        law = bts.law(partial(generation, bts.symbols, False, members))
+        equal(law.map(lambda winners: tally(winners, 3)), bts.generation(start))
 
 
 @claim("3-drift", expect="proved", over=dict(n=[2, 3, 4, 5]))

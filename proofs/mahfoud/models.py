@@ -47,14 +47,15 @@ def calculation_1(n: int, c: int) -> None:
     deep=sizes((2, 2), (3, 3), (4, 3), (3, 4), (5, 3), (6, 3)),
 )
 def calculation_2(n: int, c: int) -> None:
-    """The same without replacement."""
+    """Without replacement, every row of the model is the law of the algorithm's next population,
+    with one or two classes present too."""
     equal(rows(n, c, "calculation-2"), {state: free(c).generation(state) for state in states(n, c)})
 
 
 @claim("model-steady-state", expect="proved", over=dict(n=[2, 3, 4, 5], c=[2, 3, 4]))
 def steady_state(n: int, c: int) -> None:
-    """The same for steady-state BTS, in which one tournament's winner replaces its first
-    competitor."""
+    """Every row of the model of steady-state BTS is the law of the algorithm's next population. In
+    a step, one tournament's winner replaces its first competitor."""
     bts = free(c)
 
     def step(state: Population) -> Law:

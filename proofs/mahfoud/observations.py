@@ -66,7 +66,7 @@ def replacement_loses_faster(n: int, temperature: str) -> None:
 
 @claim("6.3-replacement-always-loses-faster", expect="refuted", over=EVERY_START)
 def replacement_always_loses_faster(n: int, start: Population) -> None:
-    """They are from every start and at every temperature.
+    """With replacement classes are lost no later, from every start and at every temperature.
 
     The paper says only that replacement "tends to" lose classes faster.
     """
@@ -90,7 +90,7 @@ def even_start_lasts(n: int) -> None:
 
 @claim("7-even-start-lasts-when-cool", expect="refuted", over=dict(n=[3, 6, 9]))
 def even_start_lasts_when_cool(n: int) -> None:
-    """It does at T = 2 as well.
+    """At T = 2 as well, an even start lasts longer than any other.
 
     The paper does not claim this: it says "at least at high temperatures".
     """
@@ -137,7 +137,7 @@ def cooling(n: int) -> None:
     "7-cooling-larger", expect="checked", over=dict(n=[8, 10, 12, 18]), deep=dict(n=ALL_SIZES[2:-1])
 )
 def cooling_larger(n: int) -> None:
-    """The same for larger populations, through T = infinity, 8, 4, 2, 1 and 1/2."""
+    """For larger populations too, the time falls through T = infinity, 8, 4, 2, 1 and 1/2."""
     decreasing({t: drift_time(n, t).mean for t in ("inf", "8", "4", "2", "1", "1/2")})
 
 
@@ -156,7 +156,7 @@ def hot_is_best(n: int, e1: int, e2: int) -> None:
     """Infinite temperature gives the longest time from an even start, whatever the energies. They
     are 0, e1 and e2 here.
 
-    It does for the paper's energies, as the claims on cooling show.
+    The paper's conclusion holds for its own energies, as the claims on cooling show.
     """
     w = ea.symbol("w")
     time = ea.BoltzmannTournament(size=n, weights=[1, w**e1, w**e2]).hitting_time().mean
@@ -214,7 +214,7 @@ def start_matters_less(temperature: str) -> None:
 
 @claim("7-start-matters-ever-less", expect="refuted", over=dict(temperature=["inf", "2"]))
 def start_matters_ever_less(temperature: str) -> None:
-    """That ratio falls from n = 5 on.
+    """The ratio of the longest time from any start to the shortest falls from n = 5 on.
 
     The paper speaks of a trend. The ratio first rises, until n is 9.
     """

@@ -37,13 +37,13 @@ def table_1(n: int, c: int) -> None:
 
 @claim("table-2", expect="checked", over=cells(3))
 def table_2(n: int, c: int) -> None:
-    """The same until three classes are left."""
+    """Each printed cell is the expected time until three classes are left."""
     rounds_to(hot_time(n, c, 3), DRIFT_TIMES[3][n, c])
 
 
 @claim("table-3", expect="checked", over=cells(4))
 def table_3(n: int, c: int) -> None:
-    """The same until four classes are left."""
+    """Each printed cell is the expected time until four classes are left."""
     rounds_to(hot_time(n, c, 4), DRIFT_TIMES[4][n, c])
 
 
@@ -58,7 +58,7 @@ def table_4(n: int) -> None:
 
 @claim("table-4-repaired", expect="checked", over=dict(n=TABLE_4))
 def table_4_repaired(n: int) -> None:
-    """The same, with 1828.8791 for n = 24."""
+    """Each expected mean is the time at infinite temperature, with 1828.8791 for n = 24."""
     rounds_to(time(4, n).mean, "1828.8791" if n == 24 else TABLE_4[n].expected)
 
 
@@ -95,7 +95,7 @@ def coverage(table: int, n: int) -> None:
 
 @claim("tables-4-5-coverage-repaired", expect="checked", over=OTHER_ROWS)
 def coverage_repaired(table: int, n: int) -> None:
-    """It falls in the other fourteen."""
+    """The true mean falls in every interval but that of n = 4 in Table 4."""
     covered(table, n)
 
 
@@ -117,7 +117,7 @@ def deviations(table: int, n: int) -> None:
 
 @claim("tables-4-5-deviations-repaired", expect="checked", over=OTHER_ROWS)
 def deviations_repaired(table: int, n: int) -> None:
-    """It is in the other fourteen rows."""
+    """Each true standard deviation is within 6% of the sample's, but for n = 4 in Table 4."""
     deviation_is_near(table, n)
 
 

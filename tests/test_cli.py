@@ -229,6 +229,8 @@ def test_general_entries():
     assert entry["symbols"] == ["f", "y0", "y1", "z0", "z1"]
     counts = dict.fromkeys(entry["symbols"][1:], 1)
     assert sympy.sympify(entry["value"]).subs(counts) == sympy.sympify("2*f/(1 + f)**2")
+    huge = document(f"matrix {ONEMAX} size=1e9 --general")["probability"]
+    assert "factorial(1000000000)" in huge["value"]
     advance = document(f"matrix {BTS} --general")["advance"]
     assert same(advance[0][0], "1/2")
 
@@ -354,6 +356,7 @@ def test_latex_compiles(tmp_path):
             for command in ("time", "trace", "matrix")
             for words in ("size=1e9", "bits=64 crossover=uniform")
         ],
+        (f"trace {ONEMAX} size=1e9 --order 1", "past the limit"),
         (f"simulate {ONEMAX} size=1e9", "past the limit"),
         (f"time {BTS} --digits 1e9", "from 1 to 100,000"),
         (f"time {ONEMAX} mutation_rate=10^10^10", "at most 120,000 digits"),

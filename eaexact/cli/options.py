@@ -133,6 +133,8 @@ def answer(numbers: Numbers | None, model: Any, compute: Callable[..., T]) -> T:
         try:
             return compute(**certified)  # the answer may be past the range of floats
         except LimitError:
+            if "--digits" in str(refusal):  # a cure that has just been tried
+                raise
             raise refusal from None
 
 

@@ -46,7 +46,7 @@ def nix_vose_entry(ga: GeneticAlgorithm) -> Any:
                 sympy.sympify(chance, strict=True), *(shares[i] for i in parents)
             )
     factors = (p**y / sympy.factorial(y) for p, y in zip(child, targets, strict=True))
-    return sympy.Mul(sympy.factorial(ga.size), *factors)
+    return sympy.Mul(sympy.factorial(ga.size, evaluate=ga.size <= 20), *factors)
 
 
 def _children(ar: Arithmetic, ga: GeneticAlgorithm, couples: Any) -> dict[Any, Any]:

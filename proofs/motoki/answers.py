@@ -14,9 +14,10 @@ from eaexact.arithmetic.values import symbol
 from eaexact.claims import claim, close, equal, same
 from eaexact.laws.multisets import members_of
 from eaexact.models.ga import GeneticAlgorithm
+from eaexact.models.survivors import Plus
 from eaexact.operators.crossover import OnePoint
 from eaexact.operators.mutation import BitFlip, NoMutation
-from eaexact.operators.problems import OneMax
+from eaexact.operators.problems import LeadingOnes, OneMax
 from eaexact.proofs.motoki.notation import Chances, Instance, added
 from eaexact.proofs.motoki.rows import SELECTIONS, selection_named, states, true_row
 
@@ -91,7 +92,8 @@ def literally(answer: Any) -> Any:
 
 @claim("model.trace.formulas", expect="proved")
 def trace_in_symbols() -> None:
-    """They are at any mutation rate too, with two members of two bits, up to generation 2."""
+    """Every quantity of a trace is the algorithm's at any mutation rate, with two members of two
+    bits, up to generation 2."""
     ga = GeneticAlgorithm(OneMax(2), size=2, mutation=BitFlip(symbol("p")), count_ones=False)
     s, truth = _traced(ga, 2)
     s.equal(ga.trace(range(3)).table(*truth), truth)
@@ -100,11 +102,16 @@ def trace_in_symbols() -> None:
 UPWARD = [[0, "1/2", "1/2", 0], [0, 0, "1/3", "2/3"], [0, 0, 0, 1], [0, 0, 0, 1]]
 TIMED = {
     "certain": lambda: sample_ga(2),
+    "elitist": lambda: Plus(FITNESS, size=2, offspring=3, mutation=MUTATION),
     "bounded": lambda: sample_ga(2, mutation=UPWARD),
     "uncertain": lambda: GeneticAlgorithm(
         OneMax(2), size=3, crossover=OnePoint("2/3"), mutation=NoMutation()
     ),
 }
+
+
+def children(ga: Any) -> int:
+    return getattr(ga, "offspring", ga.size)
 
 
 def labelled(ga: Any, law: Chances) -> dict[Any, Any]:
@@ -140,7 +147,7 @@ def hitting_time(arrival: str) -> None:
     counted = ga.hitting_time(cost="evaluations")
     equal(
         [counted.conditional_mean, counted.conditional_variance],
-        [s.r * (1 + b / a), s.r**2 * spread],
+        [s.r + children(ga) * b / a, children(ga) ** 2 * spread],
     )
     moving = [(z, visits) for z, visits in time.visits.items() if z not in stuck]
     entered = added([*start.items(), *((y, v * p) for z, v in moving for y, p in rows[z].items())])
@@ -176,7 +183,7 @@ def distribution(arrival: str, clock: str) -> None:
     s, times = Instance(ga := TIMED[arrival]()), range(13)
     first, step, cost = {
         "generations": (0, lambda counts: 1, 1),
-        "evaluations": (s.r, lambda counts: s.r, "evaluations"),
+        "evaluations": (s.r, lambda counts: children(ga), "evaluations"),
         "varying": (0, varying := lambda counts: 1 + counts[0], varying),
     }[clock]
     pmf = _arrivals(s, first, step, times[-1])
@@ -209,6 +216,14 @@ def targets(key: str) -> None:
             for test in (ga.is_target, lambda z: meets(members_of(z)))
         )
     )
+
+
+@claim("model.targets.long-strings", expect="checked")
+def target_on_long_strings() -> None:
+    """A target fitness is met as defined on strings too many to list: 3 leading ones of 40 bits."""
+    ga = GeneticAlgorithm(LeadingOnes(40), size=2, target_fitness=3)
+    met = [ga.is_target(ga.state_of([1, 2**40 - 2 ** (40 - ones)])) for ones in range(5)]
+    same(met, [False, False, False, True, True])
 
 
 @claim("model.stationary", expect="checked", over={"selection": SELECTIONS})

@@ -154,7 +154,7 @@ def zeroth_order(n: int, r: int) -> None:
 
 @claim("eq-23", expect="proved", over=ORDER_0, deep=DEEP)
 def zeroth_order_matrix(n: int, r: int) -> None:
-    """Under the same assumption, y = S x with the printed diagonal matrix."""
+    """Under the assumption of order 0, y = S x with the printed diagonal matrix."""
     _selects(_assuming(0, n, r), eq_23)
 
 
@@ -181,7 +181,7 @@ def second_order(n: int, r: int) -> None:
 
 @claim("eq-25.matrix.our-copy", expect="refuted", over={"r": [3, 4]})
 def second_order_matrix_as_read(r: int) -> None:
-    """Under the same assumption y = S x, with the matrix after Eq. 25 as our copy reads.
+    """Under the assumption of order 2, y = S x with the matrix after Eq. 25 as our copy reads.
 
     Its first denominator lacks f_j, which may be the scanner's slip: the first-order matrix has it.
     Here fitness is 1 and 2.
@@ -192,7 +192,8 @@ def second_order_matrix_as_read(r: int) -> None:
 
 @claim("eq-25.matrix", expect="proved", over=ORDER_2, deep=DEEP)
 def second_order_matrix(n: int, r: int) -> None:
-    """Under the same assumption y = S x, with f_j restored to that denominator."""
+    """Under the assumption of order 2, y = S x with f_j restored to the first denominator of the
+    matrix after Eq. 25."""
     _selects(_assuming(2, n, r), second_order_S)
 
 

@@ -59,7 +59,7 @@ def advantage(r: int) -> None:
 
 @claim("table-1.advantage.without-a-matrix", expect="refuted", over={"n": SPACES, "r": [2, 3]})
 def without_a_matrix(n: int, r: int) -> None:
-    """It also needs less than a chain that stores only its constants and two laws.
+    """The tuple model needs less memory than a chain that stores only its constants and two laws.
 
     The paper does not claim it: its comparison is with a stored matrix. A chain whose rows are
     computed when needed, as the tuple model's terms are, is smaller still.

@@ -95,8 +95,8 @@ def solved(n: int, r: int) -> None:
 
 @claim("eq-28", expect="proved", over=SMALL, deep=MEDIUM)
 def unsolved(n: int, r: int) -> None:
-    """After any other tuple, that probability is the mean of m_gh(a) over two parents, each
-    selected in proportion to fitness."""
+    """After a tuple without the optimum, each address has type a with the mean of m_gh(a) over two
+    parents, each selected in proportion to fitness."""
     for P in every_population(mixing_ga(n, r)):
         s, (i,) = P.s, P.joint
         if not s.solved(i):

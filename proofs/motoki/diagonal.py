@@ -109,7 +109,7 @@ def diagonal_of_any_size(n: int, r: int) -> None:
 
 @claim("eq-33.at-the-start", expect="refuted", over={"r": [1, 2]})
 def diagonal_at_the_start(r: int) -> None:
-    """It does so from any start too.
+    """The diagonal matrix of Eq. 33 gives y at generation 0, from any start.
 
     The paper does not claim it. So its hypothesis t > 0 is needed. Here fitness is 1 and 2.
     """

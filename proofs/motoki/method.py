@@ -9,7 +9,7 @@ from typing import Any
 from eaexact.algorithms.evolutionary import brood
 from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.protocol import Scalar
-from eaexact.claims import claim, close, greater
+from eaexact.claims import claim, close, greater, same
 from eaexact.models.approximations import Approximation
 from eaexact.models.ga import GeneticAlgorithm
 from eaexact.models.infinite import InfinitePopulation
@@ -97,7 +97,8 @@ def ordered_tuples(selection: str, mixing: bool) -> None:
     deep={"order": [0, 1, 2, 3]},
 )
 def any_order(selection: str, order: int, mixing: bool) -> None:
-    """So are those of each approximation, with order + 2 members, and at least three."""
+    """Each approximation reports what the paper's update rules give on the algorithm's child, with
+    order + 2 members, and at least three: exactly, in digits and in floats."""
     r = max(order + 2, 3)
     ga = sample_ga(r, selection, mixing, start=[0, 1, 1, 2, 0][:r])
     follows_the_rules(ga, order, 1 if order > 1 or mixing else 2)
@@ -121,8 +122,8 @@ SPECIAL = {
     "model.approximations.cases", expect="checked", over={"case": list(SPECIAL), "order": [0, 1]}
 )
 def special_cases(case: str, order: int) -> None:
-    """They are too with two optima, with zero fitness, with a longer tail from a start that holds
-    the optimum, and with crossover of bit strings."""
+    """Orders 0 and 1 follow the paper's update rules with two optima, with zero fitness, from a
+    start of four that holds the optimum, and with crossover of bit strings."""
     follows_the_rules(SPECIAL[case](), order, 1)
 
 
@@ -165,18 +166,21 @@ def infinite_population(n: int, mixing: bool) -> None:
     s.equal(model.trace(0).pressure, [y / x for y, x in zip(F(s, path[0]), path[0], strict=True)])
 
 
+STARTS = [(0, 1, 3, 3, 4, 6), (1, 2, 2, 2, 2, 7)]
+
+
 @claim(
     "model.infinite.operators",
     expect="checked",
-    over={"selection": SELECTIONS, "crossover": ["none", *CROSSOVERS]},
+    over={"selection": SELECTIONS, "crossover": ["none", *CROSSOVERS], "start": STARTS},
 )
-def infinite_operators(selection: str, crossover: str) -> None:
+def infinite_operators(selection: str, crossover: str, start: Members) -> None:
     """For every selection and crossover, one step of the infinite population is the law of the
     algorithm's child, in a population of six strings of three bits with those proportions.
 
     Under rank selection, the algorithm's six ranks have the model's three weights, each twice.
     """
-    start, law = (0, 1, 3, 3, 4, 6), [Fraction(k, 6) for k in (1, 1, 0, 2, 1, 0, 1, 0)]
+    law = [Fraction(start.count(string), 6) for string in range(8)]
     ga = _on_strings(crossover, 3, 3, selection=selection_named(selection, 3, RANKS), start_law=law)
     doubled = Rank(tuple(sorted(RANKS[:3] * 2))) if selection == "rank" else ga.selection
     s = Instance(replace(ga, size=6, selection=doubled))
@@ -191,7 +195,9 @@ def fixed_point(mixing: bool) -> None:
     """The certified fixed point of the infinite population lies in the simplex, and the G of
     Eq. 2 and 3 moves it by less than its digits can show. Generation 100 in floats is there."""
     s = Instance(ga := sample_ga(2, mixing=mixing))
-    balls = InfinitePopulation(ga).fixed_point(digits=30).proportions
+    found = InfinitePopulation(ga).fixed_points(digits=30)
+    same(found.complete, not mixing)  # only a linear map is known to have no other
+    balls = found.points[0].proportions
     point = [s.ar.number(Fraction(ball.midpoint)) for ball in balls]
     close([*G(s, point), s.sum(point)], [*point, 1], within="1e-28")
     greater(balls, 0)

@@ -109,7 +109,8 @@ def solved_first(n: int) -> None:
 
 @claim("eq-9", **TYPES)
 def unsolved_first(n: int) -> None:
-    """After any other pair (i, j), that probability is (f_i m(a, i) + f_j m(a, j))/(f_i + f_j)."""
+    """After a pair (i, j) without the optimum, address 1 has type a with probability (f_i m(a, i) +
+    f_j m(a, j))/(f_i + f_j)."""
     _rows(n, False, lambda s, i, j, a: s.share(i, [j]) * s.m(a, i) + s.share(j, [i]) * s.m(a, j), 1)
 
 
@@ -129,7 +130,8 @@ def solved_both(n: int) -> None:
 
 @claim("eq-12", **TYPES)
 def unsolved_both(n: int) -> None:
-    """After any other pair, the two addresses are independent, each with the law of Eq. 9."""
+    """After a pair without the optimum, the two addresses are independent, each with the law of Eq.
+    9."""
     _rows(n, False, lambda s, i, j, a, b: bred(s, i, j, a) * bred(s, i, j, b), 2)
 
 
@@ -149,7 +151,7 @@ def selection_matrix(n: int) -> None:
 
 @claim("eq-15", **TYPES)
 def mutation_matrix(n: int) -> None:
-    """Mutation then gives x(t + 1) = M y(t)."""
+    """With two members, mutation of the mating pool gives x(t + 1) = M y(t)."""
     P = pair_law(n)
     P.equal(P.s.times(P.s.m, P.s.y(P)), P.s.next(P).x)
 

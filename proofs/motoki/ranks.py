@@ -82,7 +82,7 @@ def tournament(n: int, r: int, alpha: int) -> None:
 
 @claim("remark-3.9.ties", expect="refuted", over={"r": [1, 2], "alpha": [1, 2]})
 def tied_types(r: int, alpha: int) -> None:
-    """The same holds if different types tie, and are ranked by their addresses.
+    """The tournament formula holds if different types tie, and are ranked by their addresses.
 
     The paper does not claim it. So its hypothesis of unique ranks is needed. Here fitness is
     1, 1 and 2, with no mutation.

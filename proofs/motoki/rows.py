@@ -105,15 +105,24 @@ def any_selection(selection: str, r: int, absorb: bool) -> None:
 
 @claim("model.rows.zero-fitness", expect="proved", over={"r": [2, 3]})
 def zero_fitness(r: int) -> None:
-    """They are too where some fitness is zero, and where all of a population's is."""
+    """The model's rows are the algorithm's where some fitness is zero, and where all of a
+    population's is."""
     rows_agree(replace(free_ga(3, r), problem=Fitness((0, 0, symbol("f3")))))
+
+
+@claim("model.rows.negative-fitness", expect="proved", over={"selection": ["tournament", "rank"]})
+def negative_fitness(selection: str) -> None:
+    """The model's rows are the algorithm's where selection only compares fitness, and some of it is
+    negative."""
+    ga = free_ga(3, 2, order=range(3), selection=selection_named(selection, 2))
+    rows_agree(replace(ga, problem=Fitness((-1, -3, 1))))
 
 
 @claim(
     "model.rows.mixing", expect="proved", over={"selection": SELECTIONS, "r": [2]}, deep={"r": [3]}
 )
 def any_mixing(selection: str, r: int) -> None:
-    """They are too with any mixing tensor."""
+    """The model's rows are the algorithm's for any mixing tensor on three types."""
     rows_agree(free_ga(3, r, True, [1, 0, 2], selection=selection_named(selection, r)))
 
 
@@ -123,8 +132,8 @@ def any_mixing(selection: str, r: int) -> None:
     over={"selection": SELECTIONS, "crossover": list(CROSSOVERS), "children": [1, 2]},
 )
 def any_crossover(selection: str, crossover: str, children: int) -> None:
-    """On bit strings with two members, they are for every selection and crossover, at any rates
-    of crossover and mutation, with one child or both.
+    """The model's rows are the algorithm's on two bit strings, for every selection and crossover,
+    at any rates of crossover and mutation, with one child or both.
 
     Strings have two bits, or three for two-point crossover, and then every fifth row is compared.
     """
@@ -148,8 +157,8 @@ def any_crossover(selection: str, crossover: str, children: int) -> None:
     deep={"bits": [6]},
 )
 def longer_strings(crossover: str, bits: int, children: int) -> None:
-    """With no mutation they are on longer strings too, where cuts have several places, from each
-    pair of strings of which one is 0...01."""
+    """The model's rows are the algorithm's on strings long enough for several cuts, with no
+    mutation, from each pair of which one string is 0...01."""
     keys: dict[str, Any] = {
         "crossover": CROSSOVERS[crossover](symbol("c")),
         "mutation": NoMutation(),
@@ -160,7 +169,8 @@ def longer_strings(crossover: str, bits: int, children: int) -> None:
 
 @claim("model.rows.two-matings", expect="proved", over={"children": [1, 2]})
 def four_members(children: int) -> None:
-    """They are with four members of two bits, one-point crossover and no mutation."""
+    """The model's rows are the algorithm's from three populations of four members, with two bits,
+    one-point crossover and no mutation."""
     keys: dict[str, Any] = {
         "crossover": OnePoint(symbol("c")),
         "mutation": NoMutation(),
@@ -177,7 +187,8 @@ def four_members(children: int) -> None:
     deep={"bits": [4]},
 )
 def any_mutation(mutation: str, bits: int, count_ones: bool) -> None:
-    """They are for every mutation of bits, on strings and on numbers of ones, with two members."""
+    """The model's rows are the algorithm's for every mutation of bits, on strings and on numbers of
+    ones, with two members."""
     problem = FitnessByOnes(**ranked(list(range(bits + 1))))
     rows_agree(
         GeneticAlgorithm(problem, size=2, mutation=MUTATIONS[mutation], count_ones=count_ones)

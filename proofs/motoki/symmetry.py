@@ -55,7 +55,7 @@ def any_size(n: int, r: int) -> None:
 
 @claim("corollary-3.7.at-the-start", expect="refuted", over={"r": [1, 2]})
 def at_the_start(r: int) -> None:
-    """The same holds at t = 0.
+    """The symmetry of Corollary 3.7 holds at t = 0.
 
     The paper does not claim it. So Corollaries 3.3, 3.7 and 4.2 need their hypothesis t > 0.
     """
@@ -71,7 +71,7 @@ def _elitist(ga: Any, members: Members, rng: Rng) -> Members:
 
 @claim("corollary-3.7.with-an-elite", expect="refuted", over={"r": [1, 2]})
 def with_an_elite(r: int) -> None:
-    """The same holds if the best member is kept at address 1.
+    """The symmetry of Corollary 3.7 holds if the best member is kept at address 1.
 
     The paper does not claim it. It shows that the check of Corollary 3.7 can fail. Here fitness is
     1 and 2, and a child has either type with even chances.

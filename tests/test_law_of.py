@@ -123,6 +123,11 @@ def test_what_only_one_numpy_interface_has(call, law):
     assert law_of(call) == law
 
 
+def test_a_binomial_keeps_tails_too_thin_for_floats():
+    law = law_of(lambda: np.random.binomial(100, 0.01))
+    assert (law[0], law[100]) == (F(99, 100) ** 100, F(1, 100) ** 100)
+
+
 def test_an_exception_is_an_outcome():
     law = law_of(lambda: [0, 1, 2][random.randint(0, 3)])
     assert law == {0: F(1, 4), 1: F(1, 4), 2: F(1, 4), Raised(IndexError): F(1, 4)}
@@ -153,7 +158,7 @@ def test_rounded_thresholds_leave_no_sliver():
 
 
 class Holder:
-    on_class = staticmethod(PRIVATE.random)
+    on_class, wrapped = PRIVATE.random, staticmethod(PRIVATE.random)
 
     def __init__(self):
         self.draw = PRIVATE.random
@@ -174,6 +179,7 @@ SEEN = {
     "from random import choice": lambda: saved_choice([0, 1, 1, 1]),
     "from numpy.random import rand": lambda: saved_rand(),
     "an attribute": lambda holder=Holder(): holder.draw(),  # noqa: B008
+    "a class attribute": lambda: Holder.on_class(),
     "a closure": closing_over(GENERATOR.random),
     "a default": lambda draw=LEGACY.rand: draw(),
     "a partial": partial(random.random),
@@ -226,7 +232,7 @@ def buffered():
 UNSEEN = {
     "a method in a frozenset": (lambda: next(iter(KEPT))(), "cannot be scripted"),
     "a method of the base class": (lambda: super(random.Random, PRIVATE).random(), "be scripted"),
-    "a method on a class": (lambda: Holder.on_class(), "cannot be scripted"),
+    "a static method": (lambda: Holder.wrapped(), "cannot be scripted"),
     "raw bits": (lambda: np.random.PCG64().random_raw(), "raw bits"),
     "NumPy's C interface": (
         lambda: (c := GENERATOR.bit_generator.ctypes).next_double(c.state),
@@ -254,6 +260,7 @@ UNSEEN = {
     "two uniforms": (lambda: random.random() < random.random(), "compares two"),
     "a sum of uniforms": (lambda: random.random() + random.random(), "not linear"),
     "a normal draw": (lambda: GENERATOR.normal(), "normal()"),
+    "a huge binomial": (lambda: GENERATOR.binomial(10**7, 0.5), "binomial()"),
     "single precision": (lambda: GENERATOR.random(dtype=np.float32), "single precision"),
     "a draw kept for later": (buffered, "the call"),
 }
@@ -322,6 +329,13 @@ def test_too_many_paths_are_refused_bounded_or_sampled():
     assert (sampled.grade, sampled.runs) == ("sampled", 500) and "paths" in sampled.reason
     with pytest.raises(Inexact, match="too many outcomes"):
         law_of(lambda: random.getrandbits(64) % 2)
+
+
+def test_a_long_array_is_refused_after_few_runs():
+    runs = []
+    with pytest.raises(Inexact, match="very long paths"):
+        law_of(lambda: runs.append(0) or (np.random.rand(5000) < 0.5).sum(), paths=10_000)
+    assert len(runs) < 20
 
 
 def test_a_long_scan_is_not_taken_for_a_loop():
@@ -404,9 +418,6 @@ def test_threads_take_turns():
 
 def test_a_generator_that_hides_its_state_does_no_harm():
     class Secretive(random.Random):
-        def __init__(self):
-            pass
-
         def getstate(self):
             raise NotImplementedError
 

@@ -174,12 +174,12 @@ def _detectable(kind: Kind, case: Any, law: GradedLaw, false_alarm: float) -> fl
 def _by_margins(bench: Bench, kind: Kind, operator: Any, case: Any, false_alarm: float) -> float:
     """Where the outcomes are too many to list, their features are tested one at a time."""
     __tracebackhide__ = True
+    margins = kind.margins(case)
     if bench.accept != "sampled":
         raise Inexact(
             f"{kind.describe(case):.120} has too many outcomes for an exact law. "
             "Use a smaller input, or pass accept='sampled'"
         )
-    margins = kind.margins(case)
     share = false_alarm / len(margins)
 
     class Possible:

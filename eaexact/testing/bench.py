@@ -154,12 +154,13 @@ class Bench:
         except _TooMany as many:
             if str(many) != _LOOPS and self.accept != "bounded":
                 raise
-            law, left = None, self.paths
+            law, left = None, self.paths if self.accept == "bounded" else self.paths // 10
             with suppress(_TooMany):
                 for digits in range(1, 30):
                     law = self._paths(call, 10.0**-digits, left)
                     left -= law.paths
-                    if law.unexplored < 1e-12:
+                    # What lies past the greatest depth stays unexplored at any floor.
+                    if not 1e-12 < law.unexplored < law.paths * 10.0 ** (1 - digits):
                         break
             if law is None or law.unexplored == 1:
                 raise
@@ -171,7 +172,7 @@ class Bench:
         walker.estimates = False  # the budget here is in paths
         chances: dict[Hashable, fmpq] = {}
         draws: dict[Hashable, list[int | float]] = {}
-        paths, mass, share, unexplored, rounded = 0, 0.0, 0.0, fmpq(0), False
+        paths, work, mass, share, unexplored, rounded = 0, 0, 0.0, 0.0, fmpq(0), False
 
         def run() -> tuple[Walk, Hashable]:
             self.sources.words.clear()
@@ -182,7 +183,8 @@ class Bench:
                 paths, mass, share = paths + 1, mass + script.mass, share + script.share
                 if script.cut and not floor:
                     raise _TooMany(_WIDE if script.wide else _LOOPS)
-                if paths > budget:
+                work += 1 + len(script.draws) // 50 * script.cut  # a cut path still runs to its end
+                if work > budget:
                     raise _TooMany(f"has more than {self.paths:,} paths")
                 if paths >= 500 and (guess := paths / max(mass, share, 1e-300)) > 10 * budget:
                     raise _TooMany(f"has {roughly(guess)} paths, and {self.paths:,} are allowed")
@@ -240,7 +242,7 @@ class Bench:
         try:
             result = call()
         except Stop:
-            if len(script.draws) > ENDLESS:
+            if script.lost != patching.COMPILES:
                 raise LimitError(f"the call made {ENDLESS:,} draws and had not ended") from None
         finally:
             Script.current = None

@@ -29,7 +29,7 @@ from eaexact.testing.standins import STANDINS, distinct
 _NO_DRAW = ("seed", "get_state", "set_state", "spawn", "bit_generator")
 COMPILES = "has Numba compile a function, which should be called once beforehand"
 _PROCESS = "starts another process"
-_METHODS = (MethodType, BuiltinMethodType)
+_METHODS, _GENERATORS = (MethodType, BuiltinMethodType), (random.Random, *SPARES)
 _system_bytes, _python_sample = os.urandom, random.Random.sample
 Change = tuple[Any, str, Any]
 
@@ -136,18 +136,16 @@ def _compiling(lock: Any) -> None:
 def changes() -> list[Change]:
     """Classes and modules, each with a name and what is to take its place."""
     modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
-    lock = getattr(sys.modules.get("numba.core.compiler_lock"), "global_compiler_lock", None)
-    compiler = [(lock, "acquire", partial(_compiling, lock))] if lock else []
-    return (
-        _REPLACEMENTS
-        + compiler
-        + [
-            (module, name, _ENTROPY[found])
-            for name in ("urandom", "_urandom", "getrandom")
-            for module in modules
-            if type(found := vars(module).get(name)) is BuiltinMethodType and found in _ENTROPY
-        ]
-    )
+    found: list[Change] = [
+        (module, name, _ENTROPY[function])
+        for name in ("urandom", "_urandom", "getrandom")
+        for module in modules
+        if type(function := vars(module).get(name)) is BuiltinMethodType and function in _ENTROPY
+    ]
+    if numba := sys.modules.get("numba.core.compiler_lock"):
+        lock = numba.global_compiler_lock
+        found.append((lock, "acquire", partial(_compiling, lock)))
+    return _REPLACEMENTS + found
 
 
 def replace(stack: ExitStack, owner: Any, name: str, new: Any) -> None:
@@ -183,9 +181,7 @@ def install(stack: ExitStack, changes: Iterable[Change], anywhere: bool) -> None
 
 def _stale(thing: Any) -> bool:
     """Whether this is a generator's method, bound before its class was changed."""
-    if type(thing) not in _METHODS or not issubclass(
-        type(thing.__self__), (random.Random, *SPARES)
-    ):
+    if type(thing) not in _METHODS or not issubclass(type(thing.__self__), _GENERATORS):
         return False
     now = getattr(type(thing.__self__), thing.__name__, None)
     old = getattr(now, "__wrapped__", None)

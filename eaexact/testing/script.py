@@ -1,14 +1,16 @@
 """The draws of one run of someone else's code: chosen by a walker, or given in advance.
 
-Everything that the code draws comes down to `below` and `uniform`. A script that cannot go on
-raises nothing into the code, which might catch it. It notes why, and draws freely to the end.
+All that the code draws comes down to `below`, `weighted` and `uniform`. A script that cannot go
+on raises nothing into the code, which might catch it. It notes why, and draws freely to the end.
 """
 
 from __future__ import annotations
 
 import random
 import threading
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
@@ -50,6 +52,10 @@ class Script:
         """Uniform on `range(count)`."""
         raise NotImplementedError
 
+    def weighted(self, weights: tuple[int, ...]) -> int:
+        """An index, in proportion to its weight."""
+        raise NotImplementedError
+
     def uniform(self) -> Any:
         """Uniform on [0, 1)."""
         raise NotImplementedError
@@ -80,6 +86,10 @@ class Script:
     def _free_below(self, count: int) -> int:
         return self._note(_word(FREE, count.bit_length() + 64) % count)
 
+    def _free_weighted(self, weights: tuple[int, ...]) -> int:
+        ends = list(accumulate(weights))
+        return self._note(bisect(ends, _word(FREE, ends[-1].bit_length() + 64) % ends[-1]))
+
     def _free_uniform(self) -> float:
         return self._note(_word(FREE, 53) / 2**53)
 
@@ -102,6 +112,13 @@ class Walk(Script):
         if found is None:
             return self._free_below(count)
         self.mass /= count
+        return self._note(found)
+
+    def weighted(self, weights: tuple[int, ...]) -> int:
+        found = self._branch(len(weights) - weights.count(0), _in_proportion, weights)
+        if found is None:
+            return self._free_weighted(weights)
+        self.mass *= weights[found] / sum(weights)
         return self._note(found)
 
     def uniform(self) -> Any:
@@ -153,10 +170,19 @@ class Replay(Script):
     def below(self, count: int) -> int:
         if count <= 1:
             return 0
-        if self.left and type(self.left[-1]) is int and 0 <= self.left[-1] < count:
+        if self._fits(count):
             return int(self.left.pop())
         self.lose(UNSTEADY)
         return self._free_below(count)
+
+    def weighted(self, weights: tuple[int, ...]) -> int:
+        if self._fits(len(weights)) and weights[int(self.left[-1])]:
+            return int(self.left.pop())
+        self.lose(UNSTEADY)
+        return self._free_weighted(weights)
+
+    def _fits(self, count: int) -> bool:
+        return bool(self.left) and type(self.left[-1]) is int and 0 <= self.left[-1] < count
 
     def uniform(self) -> float:
         if self.left and type(self.left[-1]) is float:
@@ -167,6 +193,11 @@ class Replay(Script):
 
 def _evenly(walker: Walker, count: int) -> Law:
     return Law.uniform(walker.ar, range(count))
+
+
+def _in_proportion(walker: Walker, weights: tuple[int, ...]) -> Law:
+    total = sum(weights)
+    return Law.of_scalars(walker.ar, ((i, fmpq(w, total)) for i, w in enumerate(weights) if w))
 
 
 def _biased(walker: Walker, above: Any, below: Any) -> Law:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
@@ -55,9 +56,12 @@ class Selections(Kind):
             raise InputError(f"an input of a selection is a list of numbers, not {brief(given)}")
         yield fitness, self.count or 1
         for count in () if self.count else range(2, len(fitness) + 1):
-            growth = paths[-1] / max(1, paths[-2] if count > 2 else 1)
-            cheap = 0 < paths[-1] * growth <= (1000 if count == 2 else 100) and count <= 5
-            if not (cheap or (count == 2 and (len(fitness) == 2 or not paths[-1]))):
+            expected = paths[-1] ** 2 / max(1, paths[-2] if count > 2 else 1)
+            if count == 2:  # always if it is sampled, and at greater cost on the first input
+                cheap = expected <= (20_000 if len(paths) == 1 else 1000)
+            else:
+                cheap = 0 < expected <= 100 and count <= 5
+            if not cheap:
                 return
             yield fitness, count
 
@@ -135,15 +139,22 @@ class Selections(Kind):
         return ""
 
     def outcomes(self, case: Case) -> float:
-        separate = getattr(self.reference, "independent", True)
+        members, count = len(case[0]), case[1]
+        if getattr(self.reference, "entrants", "") == "permutations":  # every deal is walked
+            whole, rest = divmod(count * self.reference.size, members)
+            return math.factorial(members) ** min(whole, 20) * math.perm(members, rest)
         return (
-            len(case[0]) ** min(case[1], 20)
-            if separate and not self._is_open(self._merit(case))
+            members ** min(count, 20)
+            if self._separate and not self._is_open(self._merit(case))
             else 1
         )
 
+    @property
+    def _separate(self) -> bool:
+        return getattr(self.reference, "independent", True)
+
     def margins(self, case: Case) -> list[Margin]:
-        if not self.ordered:
+        if not (self.ordered and self._separate):
             return super().margins(case)
         merit, count = self._merit(case), case[1]
         one = numbers(partial(self._law, merit=merit, count=1))

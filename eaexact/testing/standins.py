@@ -1,14 +1,14 @@
 """NumPy's discrete and uniform draws, written in terms of a script.
 
 Each takes the script and `real`, the true method on a spare generator. Calling that first gives
-NumPy's own errors, and the shape and type of the result.
+NumPy's own errors, and the shape and type of the result. Any other error means that the draw
+cannot be followed.
 """
 
 import math
-from bisect import bisect
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import accumulate
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 from eaexact.testing.script import Script, Walk
 
 Real = Callable[..., Any]
+MAX_TRIALS = 1000  # of a binomial draw
 
 
 def _like(model: Any, values: Sequence[Any]) -> Any:
@@ -43,9 +44,9 @@ def _exact(script: Script, number: Any) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
-def _weighted(script: Script, weights: Sequence[Fraction]) -> int:
-    ends = list(accumulate(weights))
-    return bisect([end / ends[-1] for end in ends[:-1]], script.uniform())
+def _weighted(script: Script, chances: Sequence[Fraction]) -> int:
+    common = math.lcm(*(chance.denominator for chance in chances))
+    return script.weighted(tuple(p.numerator * (common // p.denominator) for p in chances))
 
 
 def distinct(below: Callable[[int], int], items: int, count: int) -> list[int]:
@@ -60,12 +61,15 @@ def distinct(below: Callable[[int], int], items: int, count: int) -> list[int]:
 
 
 def _successes(script: Script, trials: int, chance: Fraction) -> int:
-    script.afford(trials**2 // 10)  # the exact weights have as many digits as there are trials
-    if script.cut:
-        return sum(script.uniform() < chance for _ in range(trials))
+    return script.weighted(_binomial_weights(trials, *chance.as_integer_ratio()))
+
+
+@lru_cache(maxsize=64)
+def _binomial_weights(trials: int, above: int, below: int) -> tuple[int, ...]:
+    if trials > MAX_TRIALS:
+        raise NotImplementedError
     terms = range(trials + 1)
-    weights = [math.comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in terms]
-    return _weighted(script, weights)
+    return tuple(math.comb(trials, k) * above**k * (below - above) ** (trials - k) for k in terms)
 
 
 def random(

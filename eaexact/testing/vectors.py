@@ -72,11 +72,12 @@ def _selection(model: Model) -> Iterator[Entry]:
 
 def _mutation(model: Any) -> Iterator[Entry]:
     mutation = getattr(model, "mutation", None)
+    rate: Entry = {}
     if isinstance(mutation, MutationMatrix):
         shape: Entry = {"outcome": "types"}
-        sizes, rate = None, {}
+        sizes = None
     elif mutation and (bits := model.problem.bits):
-        sizes, rate = [min(bits, MAX_BITS)], {}
+        sizes = [min(bits, MAX_BITS)]
         shape = {"outcome": "bit strings", "bits": sizes[0]}
         if isinstance(mutation, BitFlip):
             mutation = BitFlip(mutation.rate_for(bits))

@@ -291,7 +291,7 @@ class Halves(Kernel):
         return blocks
 
     def children(self, weights: Array) -> Array:
-        blocks = [np.zeros(ranks.shape) for ranks in self.ranks]
+        blocks: list[Array] = [np.zeros(ranks.shape) for ranks in self.ranks]
         for batch, child, lows, highs in self.tables:
             for scale, block in zip(child * weights[batch], blocks, strict=True):
                 low, high = lows[-len(block) :], highs[-block.shape[1] :]

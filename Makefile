@@ -16,6 +16,7 @@ lint: .venv/.lint
 	$(BIN)/lint-imports
 
 bench: .venv/.bench
+	$(BIN)/python -m compileall -q eaexact # as an installed package is
 	$(BIN)/python -m benchmarks $(ONLY)
 
 .venv/.base: pyproject.toml

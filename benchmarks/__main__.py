@@ -32,8 +32,8 @@ def number(answer):
     return answer if answer is None else Fraction(getattr(answer, "midpoint", answer))
 
 
-def timed(job):
-    return best_of(lambda: job, number)
+def timed(job, given=None):
+    return best_of(lambda: partial(job, given()) if given else job, number)
 
 
 def storms_best(workload, cap):
@@ -55,7 +55,7 @@ def judged(text, met):
 
 
 def row(workload, with_storm):
-    ours, peers, others = timed(workload.product), [], []
+    ours, peers, others = timed(workload.product, workload.given), [], []
     for name, (job, wanted) in workload.peers.items():
         theirs = timed(job)
         ratio = theirs.seconds / ours.seconds

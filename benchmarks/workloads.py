@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import eaexact as ea
@@ -29,6 +30,7 @@ class Workload:
     tolerance: float = 0
     megabytes: float | None = None
     memory_ratio: float | None = None
+    given: Callable | None = None  # makes the product's argument, before the clock starts
 
 
 def bts(size, classes, remaining=2, **numbers):
@@ -103,6 +105,16 @@ def moran_mean(size):
     return size * math.fsum(1 / k for k in range(1, size))
 
 
+def solved_formula(bits):
+    import_module("sympy").latex(import_module("sympy").Symbol("x") + 1)  # loading is not timed
+    return one_plus_one(bits, "p")
+
+
+def written(formula):
+    assert formula.expr.free_symbols and formula.to_latex()
+    return formula
+
+
 def command(*words):
     subprocess.run(words, check=True, capture_output=True)
 
@@ -142,6 +154,10 @@ def all_workloads():
         partial(one_plus_one, 50, "p"),
         known=lambda: one_plus_one(50, POINT),
     )
+    for bits in (20, 50):
+        name = f"formula to factored SymPy and LaTeX, l = {bits}"
+        solve = {"the solve": (partial(one_plus_one, bits, "p"), 1)}
+        yield Workload(name, written, solve, given=partial(solved_formula, bits))
     hand = {"by hand": (partial(by_hand.cool_bts_mean, 36, 50), 3)}
     yield Workload("50 digits, BTS (36, 3), T = 2", cool_bts, hand, tolerance=1e-50)
     for name, bits, crossover, ratio, memory in [

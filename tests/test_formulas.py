@@ -11,11 +11,10 @@ import numpy as np
 import pytest
 import sympy
 from flint import fmpz_poly
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 import eaexact as ea
-from eaexact.arithmetic.factors import _factor
+from eaexact.arithmetic.formula.factors import _factor
 
 P, Q = sympy.symbols("p q")
 RATES = st.sampled_from([Fraction(0), Fraction(1), Fraction(1, 2)]) | st.fractions(

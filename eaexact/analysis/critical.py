@@ -16,11 +16,11 @@ from typing import Any
 from flint import arb, fmpq_poly, fmpz_mpoly_ctx, fmpz_poly
 
 from eaexact.analysis.optimum import Optimum
-from eaexact.arithmetic.algebra import lift
 from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
-from eaexact.arithmetic.domains import Span, roots_within, sample, univariate
-from eaexact.arithmetic.factors import used
 from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.formula.algebra import lift
+from eaexact.arithmetic.formula.domains import Span, roots_within, sample, univariate
+from eaexact.arithmetic.formula.factors import used
 from eaexact.arithmetic.formulas import constant_of
 from eaexact.arithmetic.precision import precision
 from eaexact.arithmetic.roots import Root

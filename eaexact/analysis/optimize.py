@@ -8,12 +8,12 @@ from typing import Any
 
 from eaexact.analysis import critical, search
 from eaexact.analysis.optimum import Ask, Optimum
-from eaexact.arithmetic.algebra import lift
 from eaexact.arithmetic.asking import MAX_DIGITS
-from eaexact.arithmetic.domains import Span
 from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.formula.algebra import lift
+from eaexact.arithmetic.formula.domains import Span
+from eaexact.arithmetic.formula.series import read_point
 from eaexact.arithmetic.reading import read_integer, read_list
-from eaexact.arithmetic.series import read_point
 from eaexact.arithmetic.values import symbol
 from eaexact.budget import current_limit, limits
 from eaexact.errors import InputError, LimitError, brief, unknown

@@ -8,7 +8,7 @@ from typing import Any
 
 from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.formula import Formula
-from eaexact.arithmetic.notation import Text
+from eaexact.arithmetic.formula.notation import Text
 from eaexact.arithmetic.roots import Root, real_roots
 from eaexact.arithmetic.values import Expr, to_sympy
 

@@ -18,8 +18,8 @@ import numpy as np
 
 from eaexact.analysis.optimum import Ask, Optimum
 from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
-from eaexact.arithmetic.domains import Domain, Span
 from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.formula.domains import Domain, Span
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.arithmetic.values import Expr, Value, symbols_of
 from eaexact.budget import current_limit, limits, progress

@@ -6,11 +6,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from eaexact.arithmetic.leading import LeadingAsker
+from eaexact.arithmetic.formula.leading import LeadingAsker
+from eaexact.arithmetic.formula.series import Approach
 from eaexact.arithmetic.parameters import symbols_in
 from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.arithmetic.reading import read_probability
-from eaexact.arithmetic.series import Approach
 from eaexact.arithmetic.values import Expr, Value, apply, symbols_of
 from eaexact.chains.graph import row_of
 from eaexact.chains.hitting import HittingTime

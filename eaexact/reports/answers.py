@@ -13,7 +13,7 @@ import numpy as np
 
 from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
 from eaexact.arithmetic.formula import Formula
-from eaexact.arithmetic.notation import GREEK
+from eaexact.arithmetic.formula.notation import GREEK
 from eaexact.arithmetic.values import text
 from eaexact.errors import LimitError
 

@@ -11,9 +11,9 @@ import numpy as np
 from flint import arb
 
 from eaexact.arithmetic.answers import UNDEFINED
-from eaexact.arithmetic.domains import univariate
-from eaexact.arithmetic.factors import horner
 from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.formula.domains import univariate
+from eaexact.arithmetic.formula.factors import horner
 from eaexact.arithmetic.formulas import Terms
 from eaexact.arithmetic.precision import precision
 from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, Scalar

@@ -12,8 +12,8 @@ from fractions import Fraction
 from flint import fmpz
 
 from eaexact.arithmetic.answers import Exact
-from eaexact.arithmetic.domains import Domain
-from eaexact.arithmetic.factors import Factored, used
+from eaexact.arithmetic.formula.domains import Domain
+from eaexact.arithmetic.formula.factors import Factored, used
 from eaexact.arithmetic.formulas import Terms
 from eaexact.arithmetic.values import Expr, Value
 

@@ -10,13 +10,12 @@ import math
 from functools import partial
 from typing import Any
 
-from eaexact.arithmetic import algebra, series
 from eaexact.arithmetic.answers import Exact
 from eaexact.arithmetic.asking import Asker, Path, Question, _Again, _convert
-from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.formula import Formula, algebra, series
+from eaexact.arithmetic.formula.series import Approach, Series
 from eaexact.arithmetic.protocol import Arithmetic, Imprecise, Scalar, memoized
 from eaexact.arithmetic.rationals import Field
-from eaexact.arithmetic.series import Approach, Series
 from eaexact.arithmetic.values import Value, sign, symbols_of
 from eaexact.budget import Cost
 from eaexact.errors import InputError

@@ -8,10 +8,10 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from eaexact.arithmetic.domains import Domain
-from eaexact.arithmetic.factors import Factored, used
+from eaexact.arithmetic.formula.domains import Domain
+from eaexact.arithmetic.formula.factors import Factored, used
+from eaexact.arithmetic.formula.notation import Text
 from eaexact.arithmetic.formulas import Terms
-from eaexact.arithmetic.notation import Text
 from eaexact.arithmetic.values import Expr
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import arb, fmpz_poly
 
-from eaexact.arithmetic.factors import Factored, as_value, horner, used
+from eaexact.arithmetic.formula.factors import Factored, as_value, horner, used
 from eaexact.arithmetic.formulas import Formulas, Terms
 from eaexact.arithmetic.precision import precision
 from eaexact.arithmetic.roots import Root, real_roots, sign_at, simplest_between

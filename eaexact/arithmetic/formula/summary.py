@@ -7,11 +7,11 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from eaexact.arithmetic.domains import roots_within, univariate
-from eaexact.arithmetic.factors import used
 from eaexact.arithmetic.formula import Formula
-from eaexact.arithmetic.notation import Text, approximately
-from eaexact.arithmetic.series import Series
+from eaexact.arithmetic.formula.domains import roots_within, univariate
+from eaexact.arithmetic.formula.factors import used
+from eaexact.arithmetic.formula.notation import Text, approximately
+from eaexact.arithmetic.formula.series import Series
 from eaexact.arithmetic.values import Expr, symbol
 from eaexact.errors import InputError
 

@@ -10,28 +10,28 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from eaexact.arithmetic import evaluation
 from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED
-from eaexact.arithmetic.domains import Domain, Signs
-from eaexact.arithmetic.factors import Factored, horner, used
+from eaexact.arithmetic.formula import evaluation
+from eaexact.arithmetic.formula.domains import Domain, Signs
+from eaexact.arithmetic.formula.factors import Factored, horner, used
+from eaexact.arithmetic.formula.notation import Latex, SymPy, Text, wrapped
+from eaexact.arithmetic.formula.source import Python
 from eaexact.arithmetic.formulas import Formulas, Terms
-from eaexact.arithmetic.notation import Latex, SymPy, Text, wrapped
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.arithmetic.ratios import Ratio
 from eaexact.arithmetic.reading import about, is_infinite, read_integer, read_value
-from eaexact.arithmetic.source import Python
 from eaexact.arithmetic.values import Expr, Value, nodes, sign, substitute, symbol, symbols_of
 from eaexact.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from eaexact.arithmetic.series import Series
+    from eaexact.arithmetic.formula.series import Series
 
 LONG = 400  # characters
 
 
 def _binary(operation: Callable[[Any, Any], Any], swapped: bool = False) -> Any:
     def method(self: Formula, other: Any) -> Any:
-        from eaexact.arithmetic.algebra import operate
+        from eaexact.arithmetic.formula.algebra import operate
 
         return operate(operation, *((other, self) if swapped else (self, other)))
 
@@ -117,7 +117,7 @@ class Formula:
 
     def condition_formulas(self) -> list[Formula]:
         """Few and simple formulas that are all positive just in the domain."""
-        from eaexact.arithmetic.algebra import lift
+        from eaexact.arithmetic.formula.algebra import lift
 
         return [lift(value) for value in self.region.conditions()]
 
@@ -181,7 +181,7 @@ class Formula:
 
     def diff(self, variable: Any = None, order: int = 1) -> Formula:
         """The derivative. At an end of the domain it is one-sided, and undefined at a jump."""
-        from eaexact.arithmetic.derivatives import derivative
+        from eaexact.arithmetic.formula.derivatives import derivative
 
         result, name = self, self.variable(variable).args[0]
         for _ in range(read_integer(order, "order", 0, 100)):
@@ -190,7 +190,7 @@ class Formula:
 
     def limit(self, variable: Any, point: Any, side: str | None = None) -> Any:
         """The limit from inside the domain, or from `side` "+" or "-"; `at` may differ from it."""
-        from eaexact.arithmetic import series
+        from eaexact.arithmetic.formula import series
 
         return series.limit(series.Approach.all(self.variable(variable), point, side), self)
 
@@ -198,7 +198,7 @@ class Formula:
         self, variable: Any = None, point: Any = 0, terms: int = 3, side: str | None = None
     ) -> Series:
         """So many orders of the expansion at a point or at "inf", from the leading one on."""
-        from eaexact.arithmetic import series
+        from eaexact.arithmetic.formula import series
 
         approaches = series.Approach.all(self.variable(variable), point, side)
         return series.series(self, approaches, read_integer(terms, "terms", 1, series.MAX_TERMS))
@@ -241,7 +241,7 @@ class Formula:
 
     def summary(self) -> str:
         """The degree, the poles and the leading terms."""
-        from eaexact.arithmetic.summary import summary
+        from eaexact.arithmetic.formula.summary import summary
 
         return summary(self)
 
@@ -307,7 +307,7 @@ class Formula:
         return self
 
     def __pow__(self, exponent: Any) -> Formula:
-        from eaexact.arithmetic.algebra import power
+        from eaexact.arithmetic.formula.algebra import power
 
         return power(read_integer(exponent, "the power of a formula", -(10**6), 10**6), self)
 

@@ -8,10 +8,10 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from eaexact.arithmetic.algebra import Derived, answer, equal, lift
 from eaexact.arithmetic.answers import UNDEFINED
-from eaexact.arithmetic.factors import horner, used
 from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.formula.algebra import Derived, answer, equal, lift
+from eaexact.arithmetic.formula.factors import horner, used
 from eaexact.arithmetic.formulas import Formulas, constant_of
 from eaexact.arithmetic.ratios import Ratio
 from eaexact.arithmetic.values import OPERATORS, Expr, Value, log

@@ -16,9 +16,9 @@ from functools import partial
 from typing import Any
 
 from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED, Ball, Exact
-from eaexact.arithmetic.domains import Domain, Span, sample
-from eaexact.arithmetic.factors import Factored, as_value, used
 from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.formula.domains import Domain, Span, sample
+from eaexact.arithmetic.formula.factors import Factored, as_value, used
 from eaexact.arithmetic.formulas import MAX_DEGREE, Formulas
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.arithmetic.rationals import Field

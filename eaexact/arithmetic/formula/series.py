@@ -9,14 +9,13 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from eaexact.arithmetic import algebra
 from eaexact.arithmetic.answers import UNDEFINED, Exact
-from eaexact.arithmetic.domains import POSITIVE, Domain
-from eaexact.arithmetic.factors import Factored, as_value, horner, used
-from eaexact.arithmetic.formula import Formula
+from eaexact.arithmetic.formula import Formula, algebra
+from eaexact.arithmetic.formula.domains import POSITIVE, Domain
+from eaexact.arithmetic.formula.factors import Factored, as_value, horner, used
+from eaexact.arithmetic.formula.germs import Germ
+from eaexact.arithmetic.formula.notation import Latex, Text, wrapped
 from eaexact.arithmetic.formulas import Formulas, Terms
-from eaexact.arithmetic.germs import Germ
-from eaexact.arithmetic.notation import Latex, Text, wrapped
 from eaexact.arithmetic.protocol import Imprecise, Scalar
 from eaexact.arithmetic.rationals import Field, Irrational, Rationals
 from eaexact.arithmetic.reading import about, is_infinite, read_value

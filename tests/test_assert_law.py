@@ -82,6 +82,13 @@ def rejecting(fitness, count):
     return [winner() for _ in range(count)]
 
 
+def swapping_heads(first, second):
+    if random.random() < 0.6:
+        cut = random.randrange(1, len(first))
+        first[:cut], second[:cut] = second[:cut], first[:cut]
+    return first, second
+
+
 def failure(operator, reference, *args, **options):
     with pytest.raises(LawError) as caught:
         assert_law(operator, reference, *args, **options)
@@ -104,6 +111,10 @@ def failure(operator, reference, *args, **options):
         (lambda a, b: one_point(a, b)[::-1], ea.OnePoint()),
         (lambda a, b: random.choice(one_point(a, b)), ea.OnePoint()),
         (lambda a, b: one_point(a, b) if random.random() < 0.6 else (a, b), ea.OnePoint(0.6)),
+        (swapping_heads, ea.OnePoint(0.6)),
+        (lambda a, b: swapping_heads(a, b)[0], ea.OnePoint(0.6)),
+        (lambda a, b: swapping_heads(a, b) and None, ea.OnePoint(0.6)),
+        (lambda bits: bits.__setitem__(slice(None), flip(bits)), ea.BitFlip("1/4")),
         (uniform, ea.UniformCrossover()),
         (lambda a, b: uniform(a, b, 0.1), BiasedUniform(swap=0.1)),
     ],
@@ -116,7 +127,24 @@ def test_a_right_operator_passes(operator, reference):
 def test_a_roulette_that_ignores_minimisation():
     error = failure(spin, ea.Proportional(), minimise=True)
     assert error.case == ((1, 2), 1) and "must favour the better" in str(error)
-    assert_law(lambda f, k: spin([max(f) + 1 - v for v in f], k), ea.Proportional(), minimise=True)
+
+
+def test_a_pass_without_a_textbook_law_says_so():
+    def operator(fitness, count):
+        return spin([max(fitness) + 1 - value for value in fitness], count)
+
+    report = assert_law(operator, ea.Proportional(), sizes=[2], minimise=True)
+    assert report.partial == report.cases and "only part of the law" in str(report)
+    assert not assert_law(spin, ea.Proportional(), sizes=[2]).partial
+
+
+def test_fitness_cut_to_whole_numbers():
+    error = failure(lambda f, k: tournament(list(map(int, f)), k), ea.Tournament(2))
+    assert error.case == ((0.25, 0.5), 1)
+
+
+def test_the_child_kept_must_not_depend_on_its_bits():
+    assert failure(lambda a, b: max(uniform(a, b)), ea.UniformCrossover()).case == ("00", "11")
 
 
 def test_refusing_everything_is_no_pass():
@@ -178,7 +206,7 @@ def test_a_fault_in_the_joint_law_alone():
     def twice(fitness, count):
         return spin(fitness, 1) * count
 
-    assert_law(twice, ea.Proportional(), count=1)
+    assert_law(twice, ea.Proportional(), sizes=[2], count=1)
     assert failure(twice, ea.Proportional()).case == ((1, 2), 2)
     assert_law(lambda f, k: sorted(spin(f, k)), ea.Proportional(), sizes=[3], ordered=False)
 
@@ -274,6 +302,18 @@ def test_a_generation_is_told_apart_by_strings_and_not_just_by_ones():
     assert failure(lambda population: [population[0][::-1]], model).law == {("10",): 1}
 
 
+def test_a_rule_for_ties_shows_in_long_strings_or_the_report_says_that_it_could_not():
+    def strict(population):
+        return [max(population[0], flip(population[0]), key=sum)]
+
+    def model(bits, mutation):
+        return ea.Plus(ea.OneMax(bits), size=1, mutation=mutation)
+
+    assert "missing" in str(failure(strict, model(6, ea.BitFlip(0.25))))
+    report = assert_law(list, model(20, ea.NoMutation()), [["01" * 10]])
+    assert report.partial == report.cases
+
+
 def test_models_on_types_and_plain_chains():
     rows = [["3/4", "1/4"], [0, 1]]
     model = ea.GeneticAlgorithm([1, 2], size=2, mutation=rows)
@@ -336,7 +376,7 @@ def test_the_order_of_a_wheel_is_a_convention():
         ((flip, ea.BitFlip()), {"false_alarm": 2.0}, "false_alarm"),
         ((flip, ea.BitFlip()), {"sizes": [100]}, "accept='sampled'"),
         ((one_point, Cuts(points=3), [("00", "11")]), {}, "at least 4 bits"),
-        ((one_point, ea.OnePoint(), [("00", "1")]), {}, "one length"),
+        ((one_point, ea.OnePoint(), [("000", "11")]), {}, "one length"),
         ((list, ea.GeneticAlgorithm(ea.OneMax(2), size=2), [["00"]]), {}, "not a population"),
     ],
 )

@@ -87,6 +87,9 @@ def test_the_random_module(call, law):
         (lambda r: (r.random((2, 1)) < np.array([[0.5], [0.5]])).all(), QUARTER),
         (lambda r: (r.uniform([0, 1], [2, 3]) < [1, 2]).all(), QUARTER),
         (lambda r: (3 * r.random(1)).astype(int)[0], evenly(range(3))),
+        (lambda r: r.random(1).round().astype(bool)[0], evenly([False, True])),
+        (lambda r: np.searchsorted([0.5], r.random(2)), evenly(itertools.product((0, 1), (0, 1)))),
+        (lambda r: np.digitize(r.random((2, 1)), [0.5]).all(), QUARTER),
         (lambda r: r.choice(3, p=[0.1, 0.2, 0.7]), WHEEL),
         (lambda r: r.choice(["a", "b"], 2), evenly(itertools.product("ab", "ab"))),
         (lambda r: r.choice(3, 2, replace=False), evenly(itertools.permutations(range(3), 2))),
@@ -258,6 +261,7 @@ UNSEEN = {
     "a ufunc": (lambda: np.exp(np.random.rand(1))[0], ".exp"),
     "a square": (lambda: random.random() ** 2, "power"),
     "two uniforms": (lambda: random.random() < random.random(), "compares two"),
+    "an unsorted search": (lambda: np.searchsorted([1, 0], np.random.rand(2))[0], "compares two"),
     "a sum of uniforms": (lambda: random.random() + random.random(), "not linear"),
     "a normal draw": (lambda: GENERATOR.normal(), "normal()"),
     "a huge binomial": (lambda: GENERATOR.binomial(10**7, 0.5), "binomial()"),
@@ -373,6 +377,7 @@ def test_the_process_is_left_as_it_was(error):
             (legacy[1].tobytes(), legacy[2:]),
             (random.random, saved_random, np.random.rand, os.urandom, secrets.randbits),
             [dict(vars(c)) for c in (random.Random, np.random.Generator, np.random.RandomState)],
+            np.ndarray.searchsorted,
         )
 
     def call():

@@ -128,7 +128,8 @@ ZEROS, FIFTY = "0" * 60, [list(range(1, 51))]
 )
 def test_large_inputs_are_tested_by_their_margins(reference, inputs, right, wrong, message):
     options = {"accept": "sampled", "samples": 300} | ({"count": 3} if inputs is FIFTY else {})
-    assert assert_law(right, reference, inputs, **options).grade == "sampled"
+    report = assert_law(right, reference, inputs, **options)
+    assert (report.grade, report.partial) == ("sampled", report.cases)
     with pytest.raises(LawError, match=message):
         assert_law(wrong, reference, inputs, **options)
 
@@ -168,8 +169,8 @@ def test_faulty_runs(run, time, options, message):
 
 
 def test_a_time_too_unlikely_for_floats_is_still_possible():
-    times = iter([0, 2000, 1, 1])
-    assert_hitting_time(lambda: next(times), ea.Chain([["1/2", "1/2"], [0, 1]], 0, [1]), runs=3)
+    times = iter([0, 2000, *[1, 1, 2, 3] * 50])
+    assert_hitting_time(lambda: next(times), ea.Chain([["1/2", "1/2"], [0, 1]], 0, [1]), runs=200)
 
 
 @pytest.mark.parametrize(
@@ -177,6 +178,8 @@ def test_a_time_too_unlikely_for_floats_is_still_possible():
     [
         (lambda: assert_sampled(int, {0: "1/2"}), "sums to 1/2"),
         (lambda: assert_sampled(int, [1]), "must map outcomes"),
+        (lambda: assert_sampled(int, {0: "1/2", 1: "1/2"}, samples=10), "too few"),
+        (lambda: assert_hitting_time(int, MODEL, runs=10), "too few"),
         (lambda: assert_hitting_time(lambda: None, MODEL), "give the horizon"),
         (lambda: assert_hitting_time(lambda: 1.5, MODEL), "whole number"),
         (lambda: assert_hitting_time(int, ea.OneMax(3)), "must be a model"),

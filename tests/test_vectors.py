@@ -148,6 +148,8 @@ def test_computed_numbers():
 def test_little_evidence_is_no_pass():
     status, checks = check("case,outcome\nselection-1,1\n")
     assert (status, checks[0]["verdict"]) == (1, "too few")
+    vectors("algorithm=plus problem=onemax bits=1 size=1 mutation_rate=1/2")
+    assert check("case,outcome,count\nmutation-1,0,10\n", against="vectors.json")[0] == 1
     assert check(COUNTS, "--all")[0] == 1
     assert "not observed" in run(f"check {VERSION_1} observed")[1]
 

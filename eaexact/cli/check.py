@@ -8,11 +8,9 @@ from eaexact.arithmetic.reading import read_probability
 from eaexact.cli import options
 from eaexact.errors import InputError
 from eaexact.reports.table import Table
-from eaexact.testing.evidence import FALSE_ALARM
+from eaexact.testing.evidence import FALSE_ALARM, TOO_FEW
 from eaexact.testing.observations import Observations, Verdict
 from eaexact.testing.vectors import read_vectors
-
-TOO_FEW = 0.5  # a test that could miss an error this large shows nothing
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -59,7 +57,9 @@ def run(args: Namespace) -> int:
 
 
 def _word(verdict: Verdict) -> str:
-    return "fail" if verdict.fault else "too few" if (verdict.detectable or 0) > TOO_FEW else "pass"
+    if verdict.fault:
+        return "fail"
+    return "too few" if (verdict.detectable or 0) >= TOO_FEW else "pass"
 
 
 def _rounded(error: float | None) -> float | None:

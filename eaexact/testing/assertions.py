@@ -23,8 +23,8 @@ from eaexact.operators.mutation import Mutation, MutationMatrix
 from eaexact.operators.selection import Selection
 from eaexact.testing import evidence
 from eaexact.testing.bench import CHECKS, PATHS, SAMPLES, Bench, Call, Inexact
-from eaexact.testing.comparing import ROUNDING, fault_in, graded, planned
-from eaexact.testing.evidence import FALSE_ALARM
+from eaexact.testing.comparing import ROUNDING, fault_in, graded, survey
+from eaexact.testing.evidence import FALSE_ALARM, TOO_FEW
 from eaexact.testing.failures import LawError, explained, heading
 from eaexact.testing.kinds import MAX_OUTCOMES, Kind
 from eaexact.testing.outcomes import GRADES, Grade, GradedLaw, Raised, frozen, shown
@@ -37,8 +37,9 @@ from eaexact.testing.variations import Crossovers, Generations, MatrixMutations,
 class Report:
     """What a passing assertion established. `grade` is the worst among its `cases`. An error of
     `detectable` in one probability would have been caught: for certain or, if sampled, 99 times
-    in 100. If it is 0, so would any error. On the `refused` cases the operator raised an
-    exception, as it may where the reference has no law."""
+    in 100. If it is 0, so would any error. That does not hold of the `partial` cases, on which
+    only some features of the law could be compared, nor of the `refused`, on which the operator
+    raised an exception, as it may where the reference has no law."""
 
     grade: Grade
     cases: tuple[Any, ...]
@@ -46,13 +47,21 @@ class Report:
     samples: int
     detectable: float
     refused: tuple[Any, ...] = ()
+    partial: tuple[Any, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.detectable >= TOO_FEW:
+            raise InputError("these samples are too few to show even a gross error: take more")
 
     def __str__(self) -> str:
         amounts = {"case": len(self.cases), "path": self.paths, "sample": self.samples}
-        work = ", ".join(f"{n:,} {unit}{'s' * (n > 1)}" for unit, n in amounts.items() if n)
-        bound = f"; an error of {self.detectable:.2g} would show" * bool(self.detectable)
-        refusals = f"; the operator refused {len(self.refused)}" * bool(self.refused)
-        return f"{self.grade}: {work}{bound}{refusals}"
+        parts = [
+            ", ".join(f"{n:,} {unit}{'s' * (n > 1)}" for unit, n in amounts.items() if n),
+            self.detectable and f"an error of {self.detectable:.2g} would show",
+            self.partial and f"on {len(self.partial)} only part of the law was compared",
+            self.refused and f"the operator refused {len(self.refused)}",
+        ]
+        return f"{self.grade}: {'; '.join(map(str, filter(None, parts)))}"
 
 
 def kind_for(reference: Any, **options: Any) -> Kind:
@@ -103,64 +112,60 @@ def assert_law(
     kind, bench = kind_for(reference, **selection), Bench(accept, paths, samples, seed)
     evidence.surprise(false_alarm, 1)  # refuses a bad one, even if nothing comes to be sampled
     _check_signature(operator, kind)
-    chosen = _inputs(kind, inputs, sizes, where)
-    found: list[tuple[Any, GradedLaw]] = []
-    walked: list[int] = []
-    detectable, defaults = 0.0, inputs is sizes is None
-    for case in planned(kind, chosen, walked, thrifty=defaults):
+    defaults, errors = inputs is sizes is None, []
+
+    def judged(case: Any) -> GradedLaw:
+        __tracebackhide__ = True
         if kind.outcomes(case) > MAX_OUTCOMES:
-            law = GradedLaw({}, "sampled", runs=bench.samples)
-            error = _by_margins(bench, kind, operator, case, false_alarm)
-        else:
-            law = graded(bench, kind, operator, case)
-            fault = fault_in(kind, case, law, false_alarm)
-            if fault and law.grade != "sampled":
-                # Look harder for unseen chance before the operator is blamed.
-                again = graded(bench, kind, operator, case, CHECKS)
-                if again.grade == "sampled":
-                    law, fault = again, fault_in(kind, case, again, false_alarm)
-            if fault:
-                raise explained(kind, operator, case, law, fault, any_input=defaults)
-            error = _detectable(kind, case, law, false_alarm)
-        found.append((case, law))
-        walked.append(law.paths)
-        detectable = max(detectable, error)
+            errors.append(_by_margins(bench, kind, operator, case, false_alarm))
+            return GradedLaw({}, "sampled", runs=bench.samples)
+        law = graded(bench, kind, operator, case)
+        fault = fault_in(kind, case, law, false_alarm)
+        if fault and law.grade != "sampled":
+            # Look harder for unseen chance before the operator is blamed.
+            again = graded(bench, kind, operator, case, CHECKS)
+            if again.grade == "sampled":
+                law, fault = again, fault_in(kind, case, again, false_alarm)
+        if fault:
+            raise explained(kind, operator, case, law, fault, any_input=defaults)
+        errors.append(_detectable(kind, case, law, false_alarm))
+        return law
+
+    found = survey(kind, _cases(kind, inputs, sizes, where), judged, thrifty=defaults)
     refused = tuple(case for case, law in found if any(isinstance(o, Raised) for o in law))
     if len(refused) == len(found) and inputs is where is None:
-        raise LawError(f"the operator refused every input, as with {shown(next(iter(law)))}")
+        refusal = next(iter(found[0][1]))
+        raise LawError(f"the operator refused every input, as with {shown(refusal)}")
     return Report(
         max((law.grade for _, law in found), key=GRADES.index),
         tuple(case for case, _ in found),
-        sum(walked),
+        sum(law.paths for _, law in found),
         sum(law.runs for _, law in found if law.grade == "sampled"),
-        detectable,
+        max(errors),
         refused,
+        tuple(c for c, law in found if not ((law and kind.is_whole(c)) or c in refused)),
     )
 
 
 def _check_signature(operator: Any, kind: Kind) -> None:
-    usage = {"selection": ("fitness", "count"), "crossover": ("first", "second")}
-    names = usage.get(kind.name, ("parent" if kind.name == "mutation" else "population",))
     try:
         with suppress(ValueError):  # a compiled function may have no signature
-            inspect.signature(operator).bind(*names)
+            inspect.signature(operator).bind(*kind.arguments)
     except TypeError:
         raise InputError(
-            f"a {kind.name} is called as operator({', '.join(names)}): wrap yours to fit"
+            f"a {kind.name} is called as operator({', '.join(kind.arguments)}): wrap yours to fit"
         ) from None
 
 
-def _inputs(kind: Kind, inputs: Any, sizes: Any, where: Any) -> list[Any]:
+def _cases(kind: Kind, inputs: Any, sizes: Any, where: Any) -> list[Any]:
     if sizes is not None:
-        if inputs is not None or kind.name in ("generation", "step"):
-            raise InputError("sizes does not apply to given inputs, nor to a model")
+        if inputs is not None or isinstance(kind, Generations | Steps):
+            raise InputError("sizes does not apply to given inputs, nor to a model or a matrix")
         sizes = [read_integer(size, "sizes", 1, 100_000) for size in read_list(sizes, "sizes")]
     listed = kind.inputs(sizes) if inputs is None else read_list(inputs, "inputs")
-    for given in listed:
-        next(kind.cases(given, []))  # refuses a bad one before any work is done
-    if not (kept := list(filter(where, listed) if where else listed)):
+    if not (cases := [kind.read(given) for given in listed if not where or where(given)]):
         raise InputError("there is no input to test on")
-    return sorted(kept, key=kind.size)
+    return sorted(cases, key=kind.size)
 
 
 def _detectable(kind: Kind, case: Any, law: GradedLaw, false_alarm: float) -> float:

@@ -35,7 +35,7 @@ _lock = threading.RLock()
 
 
 class Inexact(LimitError):
-    """The law cannot be had at the grade asked for. That is no fault of the operator."""
+    """The law cannot be had at the grade asked for. That need be no fault of the operator."""
 
 
 class _Lost(Exception):
@@ -93,11 +93,8 @@ class Bench:
             if fault := count_fault(counts, law, FALSE_ALARM, slack=float(law.unexplored)):
                 raise _Lost(f"behaves differently on its real generator, where {fault}")
         except (_Lost, _TooMany) as reason:
-            cure = (
-                "Raise paths=, or pass"
-                if isinstance(reason, _TooMany)
-                else "This is no fault in it. Pass"
-            )
+            lost = isinstance(reason, _Lost)
+            cure = "That need be no fault in it. Pass" if lost else "Raise paths=, or pass"
             raise Inexact(
                 f"no exact law, since the call {reason}. {cure} accept='sampled' to sample it"
             ) from None
@@ -159,6 +156,8 @@ class Bench:
                 for digits in range(1, 30):
                     law = self._paths(call, 10.0**-digits, left)
                     left -= law.paths
+                    if left < 3 * law.paths:  # the next would hardly fit
+                        break
                     # What lies past the greatest depth stays unexplored at any floor.
                     if not 1e-12 < law.unexplored < law.paths * 10.0 ** (1 - digits):
                         break

@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from eaexact.testing.bench import Bench, Inexact
 from eaexact.testing.evidence import count_fault, surprise
 from eaexact.testing.kinds import Kind
-from eaexact.testing.outcomes import GradedLaw, in_order, shown
+from eaexact.testing.outcomes import GradedLaw, shown
 
 ROUNDING = Fraction(1, 10**12)  # allowed where a threshold or the reference had to be rounded
 LOOSE = 1e-3  # unexplored mass past which bounds say too little
 CHECKS = 50  # real runs for each case
-ROWS = 12
 
 
 class Fault(NamedTuple):
     text: str
     expected: GradedLaw | None = None
     outcome: Any = None  # one that the operator gives too often
-
-
-def counts_of(law: GradedLaw) -> dict[Any, int]:
-    return {outcome: int(share * law.runs) for outcome, share in law.items()}
 
 
 def agrees(law: GradedLaw, expected: GradedLaw) -> bool:
@@ -49,7 +45,8 @@ def fault_in(kind: Kind, case: Any, law: GradedLaw, false_alarm: float) -> Fault
     refused = []
     for expected in kind.laws(case):
         if law.grade == "sampled":
-            text = count_fault(counts_of(law), expected, false_alarm, shown)
+            counts = {outcome: int(share * law.runs) for outcome, share in law.items()}
+            text = count_fault(counts, expected, false_alarm, shown)
         else:
             text = "" if agrees(law, expected) else "the laws differ"
         if not text:
@@ -64,37 +61,6 @@ def fault_in(kind: Kind, case: Any, law: GradedLaw, false_alarm: float) -> Fault
     text, expected = min(refused, key=lambda pair: _distance(law, pair[1]))
     outcome = max(law, key=lambda o: (o not in expected, law[o] - expected.get(o, 0)))
     return Fault(text, expected, outcome)
-
-
-def table(law: GradedLaw, expected: GradedLaw | None) -> list[str]:
-    """Both laws side by side: all outcomes, or those that differ most."""
-    reference = law if expected is None else expected
-
-    def note(outcome: Any) -> str:
-        if outcome not in reference:
-            return "impossible"
-        lacking = outcome not in law and reference[outcome] > law.unexplored
-        return "missing" if lacking and law.grade != "sampled" else ""
-
-    def number(side: GradedLaw, outcome: Any) -> str:
-        chance = side.get(outcome, Fraction(0))
-        if side.grade == "exact" and not side.rounded and chance.denominator < 10**15:
-            return str(chance)
-        return f"{float(chance):.{4 if side.grade == 'sampled' else 15}g}"
-
-    outcomes = in_order({*law, *reference})
-    worst = sorted(outcomes, key=lambda o: (not note(o), -abs(law.get(o, 0) - reference.get(o, 0))))
-    rows = [["outcome", "operator", "reference", ""]]
-    rows += [
-        [shown(o), number(law, o), number(reference, o), note(o)] for o in in_order(worst[:ROWS])
-    ]
-    rows = [row[: 2 if expected is None else 4] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    if rest := [note(outcome) for outcome in worst[ROWS:]]:
-        marked = [f"{rest.count(w):,} {w}" for w in ("impossible", "missing") if w in rest]
-        lines.append("  " + ", ".join([f"and {len(rest):,} more", *marked]))
-    return lines
 
 
 def graded(
@@ -114,17 +80,24 @@ def graded(
     return law
 
 
-def planned(kind: Kind, inputs: Iterable[Any], paths: list[int], thrifty: bool) -> Iterator[Any]:
-    """The cases of each input. The caller appends each one's paths, or 0 if it was sampled.
+def survey(
+    kind: Kind, cases: Iterable[Any], find: Callable[[Any], GradedLaw], thrifty: bool
+) -> list[tuple[Any, GradedLaw]]:
+    """These cases and their sequels, each with the law that `find` gives.
 
-    If `thrifty`, larger inputs are left out once smaller ones have many paths, and once sampling
-    is needed only every fourth input is kept.
+    If `thrifty`, larger cases are left out once smaller ones have many paths, and once sampling
+    is needed only every fourth is kept.
     """
+    __tracebackhide__ = True
+    found: list[tuple[Any, GradedLaw]] = []
+    paths: list[int] = []  # 0 for a case that was sampled
     dear = math.inf  # a size that had many paths
-    for number, given in enumerate(inputs):
-        if thrifty and (kind.size(given) > dear or (paths and not paths[-1] and number % 4)):
+    for number, first in enumerate(cases):
+        if thrifty and (kind.size(first) > dear or (paths and not paths[-1] and number % 4)):
             continue
-        before = len(paths)
-        yield from kind.cases(given, paths)
-        if paths[before] > 1000:
-            dear = kind.size(given)
+        for case in chain([first], kind.sequels(first, paths)):
+            found.append((case, law := find(case)))
+            paths.append(law.paths)
+            if case is first and law.paths > 1000:
+                dear = kind.size(case)
+    return found

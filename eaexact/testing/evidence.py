@@ -22,6 +22,7 @@ from eaexact.errors import InputError, brief
 FALSE_ALARM = 1e-9
 SUITE = 10**6  # tests that share it equally, so that no verdict depends on the order of tests
 POWER = 0.99  # with which an error is caught, for it to count as detectable
+TOO_FEW = 0.5  # a test that could miss an error this large shows nothing
 _MISS = -math.log(1 - POWER)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from eaexact.operators.mutation import BitFlip, NoMutation, OneBit
 from eaexact.operators.selection import Proportional, Tournament, Uniform
 from eaexact.testing import references as known
 from eaexact.testing.bench import PATHS, Bench
-from eaexact.testing.comparing import agrees, graded, planned
+from eaexact.testing.comparing import agrees, graded, survey
 from eaexact.testing.kinds import Kind
 from eaexact.testing.outcomes import GradedLaw, Raised
 from eaexact.testing.selections import Selections, fitness_vectors
@@ -144,10 +145,8 @@ def identify(
         inputs = [
             vector for size in (2, *LENGTHS) for vector in fitness_vectors(size) if min(vector) > 0
         ]
-    bench, walked, laws = Bench(accept, paths), [], {}  # type: ignore[var-annotated]
-    for case in planned(caller, inputs, walked, thrifty=True):
-        laws[case] = graded(bench, caller, operator, case)
-        walked.append(laws[case].paths)
+    find = partial(graded, Bench(accept, paths), caller, operator)
+    laws = dict(survey(caller, map(caller.read, inputs), find, thrifty=True))
     for name, candidate in candidates(laws):
         if all(follows(candidate, case, law) for case, law in laws.items()):
             return Variant(name, candidate.reference, getattr(candidate, "minimise", False))

@@ -11,11 +11,10 @@ from eaexact.arithmetic.answers import Exact
 from eaexact.arithmetic.asking import Asker
 from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.arithmetic.rationals import Irrational, Rationals
-from eaexact.arithmetic.reading import read_list
 from eaexact.arithmetic.values import symbols_of
-from eaexact.errors import InputError, LimitError, brief
+from eaexact.errors import InputError, LimitError
 from eaexact.laws.law import Law
-from eaexact.testing.outcomes import GradedLaw, Unusable
+from eaexact.testing.outcomes import GradedLaw
 
 MAX_OUTCOMES = 20_000  # of a reference's law
 Maker = Callable[[Arithmetic], Law]
@@ -46,6 +45,7 @@ class Kind(ABC):
     """A case is the operator's arguments, in a form that cannot be changed."""
 
     name: str
+    arguments: tuple[str, ...]  # of the operator
 
     def __init__(self, reference: Any) -> None:
         self.reference = reference
@@ -55,11 +55,15 @@ class Kind(ABC):
         """Inputs that bring faults out, from the smallest."""
 
     @abstractmethod
-    def cases(self, given: Any, paths: list[int]) -> Iterator[Any]:
-        """The cases for one input. `paths` grows by the paths of each, as they are walked."""
+    def read(self, given: Any) -> Any:
+        """The case for one input."""
 
-    def size(self, given: Any) -> int:
-        return len(given)
+    def sequels(self, case: Any, paths: list[int]) -> Iterator[Any]:
+        """Further cases on that input. `paths` grows by the paths of each, as they are walked."""
+        return iter(())
+
+    def size(self, case: Any) -> int:
+        return len(case)
 
     @abstractmethod
     def describe(self, case: Any) -> str: ...
@@ -75,6 +79,10 @@ class Kind(ABC):
     def open_fault(self, case: Any, law: GradedLaw, slack: float) -> str:
         raise NotImplementedError
 
+    def is_whole(self, case: Any) -> bool:
+        """Whether `laws` leaves nothing about the outcome open."""
+        return True
+
     def outcomes(self, case: Any) -> float:
         """At most how many outcomes the reference has."""
         return 1
@@ -84,31 +92,3 @@ class Kind(ABC):
             f"the reference has too many outcomes on {self.describe(case):.120}: "
             "use a smaller input"
         )
-
-
-def read_bits(given: Any) -> str:
-    """An input: a list of bits, or a string of them."""
-    listed = given if isinstance(given, str) else read_list(given, "a bit string")
-    if not listed or any(bit not in (0, 1, "0", "1") for bit in listed):
-        raise InputError(f"{brief(given)} is not a bit string")
-    return "".join(str(int(bit)) for bit in listed)
-
-
-def bit_list(bits: str) -> list[int]:
-    return list(map(int, bits))
-
-
-def bit_string(result: Any) -> str:
-    """Part of a frozen result. A gene that is no bit is shown as it is."""
-    if isinstance(result, str):
-        return result
-    if not isinstance(result, tuple) or any(isinstance(gene, tuple) for gene in result):
-        raise Unusable(f"the operator must give a list of bits here, not {brief(result)}")
-    return "".join(str(int(gene)) if gene in (0, 1) else f"[{gene}]" for gene in result)
-
-
-def unwrapped(result: Any) -> Any:
-    """A frozen result, out of any list that holds nothing else."""
-    while isinstance(result, tuple) and len(result) == 1 and isinstance(result[0], tuple | str):
-        result = result[0]
-    return result

@@ -24,7 +24,7 @@ import numpy as np
 
 from eaexact.testing.generators import SPARES
 from eaexact.testing.script import Script, Stop
-from eaexact.testing.standins import STANDINS, distinct
+from eaexact.testing.standins import STANDINS, distinct, searchsorted
 
 _NO_DRAW = ("seed", "get_state", "set_state", "spawn", "bit_generator")
 COMPILES = "has Numba compile a function, which should be called once beforehand"
@@ -105,6 +105,7 @@ def _replacements() -> Iterator[Change]:
         for name, standin in basics.items():
             yield kind, name, _scripted(getattr(kind, name), standin)
     yield random.Random, "sample", _sample
+    yield np.ndarray, "searchsorted", searchsorted
     yield subprocess.Popen, "__init__", _unfollowed(subprocess.Popen.__init__, _PROCESS)
     for owner in SPARES:
         for name, method in vars(owner).items():
@@ -158,7 +159,7 @@ def replace(stack: ExitStack, owner: Any, name: str, new: Any) -> None:
 def _assign(owner: Any, name: str, new: Any) -> None:
     if new is None:
         delattr(owner, name)
-    elif owner in (*SPARES, np.random.BitGenerator):
+    elif owner in (*SPARES, np.random.BitGenerator, np.ndarray):
         # These types are compiled, and refuse setattr. The old value must outlive their caches.
         space = gc.get_referents(vars(owner))[0]
         _old, space[name] = space[name], new

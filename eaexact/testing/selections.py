@@ -9,12 +9,13 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from eaexact.arithmetic.answers import Exact
 from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.arithmetic.reading import read_integer, read_list
 from eaexact.errors import InputError, brief
 from eaexact.laws.law import Law
 from eaexact.operators.selection import Proportional, Rank, Selection
-from eaexact.testing.kinds import Kind, Maker, Margin, numbers
+from eaexact.testing.kinds import Kind, Margin, numbers
 from eaexact.testing.outcomes import GradedLaw, Raised, Unusable, frozen, shown
 from eaexact.testing.references import Universal, independent, one_pick
 from eaexact.testing.uniform import read_number
@@ -22,10 +23,11 @@ from eaexact.testing.uniform import read_number
 Case = tuple[tuple[Any, ...], int]
 
 
-def fitness_vectors(size: int) -> list[list[int]]:
-    """In and out of order, with ties, zeros and negatives."""
+def fitness_vectors(size: int) -> list[list[Any]]:
+    """In and out of order, with ties, zeros, negatives and fractions."""
     if size == 2:
-        return [[1, 2], [2, 1], [1, 1], [0, 1], [1, 0], [0, 0], [0, -1], [-1, 1], [-2, -1]]
+        whole = [[1, 2], [2, 1], [1, 1], [0, 1], [1, 0], [0, 0], [0, -1], [-1, 1], [-2, -1]]
+        return [*whole, [0.25, 0.5]]
     rising = list(range(1, size + 1))
     patterns = [(2, 7, 1, 4, 3), (2, 1, 2), (1, 1, 3, 3), (3, 0, 1, 0), (1,), (1, -2, 0, 3)]
     repeated = [[pattern[i % len(pattern)] for i in range(size)] for pattern in patterns]
@@ -34,7 +36,7 @@ def fitness_vectors(size: int) -> list[list[int]]:
 
 
 class Selections(Kind):
-    name = "selection"
+    name, arguments = "selection", ("fitness", "count")
 
     def __init__(
         self, reference: Any, count: int | None = None, minimise: bool = False, ordered: bool = True
@@ -49,13 +51,15 @@ class Selections(Kind):
             vector for size in sizes or fixed or (2, 3, 4, 5) for vector in fitness_vectors(size)
         ]
 
-    def cases(self, given: Any, paths: list[int]) -> Iterator[Case]:
-        """One pick, and then more for as long as their joint law is cheap."""
+    def read(self, given: Any) -> Case:
         fitness = tuple(read_list(given, "fitness"))
         if not fitness or any(read_number(value)[0] is None for value in fitness):
             raise InputError(f"an input of a selection is a list of numbers, not {brief(given)}")
-        yield fitness, self.count or 1
-        for count in () if self.count else range(2, len(fitness) + 1):
+        return fitness, self.count or 1
+
+    def sequels(self, case: Case, paths: list[int]) -> Iterator[Case]:
+        """More picks, for as long as their joint law is cheap."""
+        for count in () if self.count else range(2, len(case[0]) + 1):
             expected = paths[-1] ** 2 / max(1, paths[-2] if count > 2 else 1)
             if count == 2:  # always if it is sampled, and at greater cost on the first input
                 cheap = expected <= (20_000 if len(paths) == 1 else 1000)
@@ -63,7 +67,10 @@ class Selections(Kind):
                 cheap = 0 < expected <= 100 and count <= 5
             if not cheap:
                 return
-            yield fitness, count
+            yield case[0], count
+
+    def size(self, case: Case) -> int:
+        return len(case[0])
 
     def describe(self, case: Case) -> str:
         return f"fitness {list(case[0])}, choosing {case[1]}"
@@ -74,7 +81,8 @@ class Selections(Kind):
         places = [p[0] if isinstance(p, tuple) and len(p) == 1 else p for p in listed]
         if any(type(place) is not int for place in places):
             raise Unusable(
-                f"a selection must give places in the population, as [2, 0], not {brief(result)}"
+                "the reference is a selection, so the operator must give places in the "
+                f"population, as [2, 0], not {brief(result)}"
             )
         return self.arranged(tuple(places))
 
@@ -83,33 +91,30 @@ class Selections(Kind):
 
     def _merit(self, case: Case) -> list[Fraction]:
         values: list[Any] = [read_number(value)[0] for value in case[0]]
-        return [Fraction(int(v.p), int(v.q)) * (-1 if self.minimise else 1) for v in values]
+        return [Exact.of(-value if self.minimise else value) for value in values]
 
     def _law(self, ar: Arithmetic, merit: list[Fraction], count: int) -> Law:
         if isinstance(self.reference, Selection):
             return independent(one_pick(ar, self.reference, merit), count)
         return self.reference.law(ar, merit, count)
 
-    def _is_open(self, merit: list[Fraction]) -> bool:
-        """Whether the textbook is silent, there being no weights to choose in proportion to."""
+    def is_whole(self, case: Case) -> bool:
+        """The textbook is silent where there are no weights to choose in proportion to."""
         weighs = isinstance(self.reference, Proportional | Universal)
-        return weighs and (self.minimise or min(merit) < 0 or not any(merit))
+        return not (weighs and (self.minimise or min(case[0]) < 0 or not any(case[0])))
 
     def laws(self, case: Case) -> Iterator[GradedLaw]:
-        merit, count = self._merit(case), case[1]
-        if self._is_open(merit):
+        if not self.is_whole(case):
             return
+        merit, count = self._merit(case), case[1]
         makers: Any = [partial(self._law, merit=merit, count=count)]
         if isinstance(self.reference, Universal):
             orders = self.reference.orders(merit)
             makers = (partial(Universal.spin, fitness=merit, count=count, order=o) for o in orders)
         for make in makers:
-            law = numbers(partial(self._arranged_law, make))
+            law = numbers(lambda ar: make(ar).map(self.arranged))  # noqa: B023
             law.rounded |= any(read_number(value)[1] for value in case[0])
             yield law
-
-    def _arranged_law(self, make: Maker, ar: Arithmetic) -> Law:
-        return make(ar).map(self.arranged)
 
     def open_fault(self, case: Case, law: GradedLaw, slack: float) -> str:
         """It may refuse. Otherwise it must give as many members as asked, and favour the better."""
@@ -118,14 +123,8 @@ class Selections(Kind):
             return ""
         places = range(len(merit))
         for outcome in law:
-            if (
-                isinstance(outcome, Raised)
-                or len(outcome) != count
-                or not all(p in places for p in outcome)
-            ):
-                return (
-                    f"it must give {count} of the members or refuse, but can give {shown(outcome)}"
-                )
+            if isinstance(outcome, Raised) or len(outcome) != count or set(outcome) - {*places}:
+                return f"it must give {count} of the members or refuse, not {shown(outcome)}"
         shares = [sum(p * picks.count(i) for picks, p in law.items()) / count for i in places]
         for better, worse in product(places, places):
             gain = shares[better] - shares[worse]
@@ -143,11 +142,7 @@ class Selections(Kind):
         if getattr(self.reference, "entrants", "") == "permutations":  # every deal is walked
             whole, rest = divmod(count * self.reference.size, members)
             return math.factorial(members) ** min(whole, 20) * math.perm(members, rest)
-        return (
-            members ** min(count, 20)
-            if self._separate and not self._is_open(self._merit(case))
-            else 1
-        )
+        return members ** min(count, 20) if self._separate and self.is_whole(case) else 1
 
     @property
     def _separate(self) -> bool:

@@ -13,10 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from eaexact.arithmetic.answers import Exact
 from eaexact.testing.script import Script, Walk
 
 Real = Callable[..., Any]
 MAX_TRIALS = 1000  # of a binomial draw
+_searchsorted: Any = np.ndarray.searchsorted
 
 
 def _like(model: Any, values: Sequence[Any]) -> Any:
@@ -41,7 +43,7 @@ def _floats(script: Script, model: Any, values: Sequence[Any]) -> Any:
 def _exact(script: Script, number: Any) -> Fraction:
     value = script.read(float(number))
     assert value is not None  # NumPy has refused what is not finite
-    return Fraction(int(value.p), int(value.q))
+    return Exact.of(value)
 
 
 def _weighted(script: Script, chances: Sequence[Fraction]) -> int:
@@ -178,6 +180,15 @@ def permuted(script: Script, real: Real, x: Any, *, axis: Any = None, out: Any =
         return pool
     out[...] = pool
     return out
+
+
+def searchsorted(ends: Any, v: Any, side: Any = "left", sorter: Any = None) -> Any:
+    """One key at a time: NumPy compares each key with the last, and these may be uniform draws."""
+    keys = np.asarray(v)
+    opened = keys.size > 1 and keys.dtype.hasobject and not ends.dtype.hasobject
+    if not (opened and sorter is None and np.array_equal(np.sort(ends), ends)):
+        return _searchsorted(ends, v, side, sorter)
+    return np.reshape([_searchsorted(ends, key, side) for key in keys.reshape(-1, 1)], keys.shape)
 
 
 STANDINS: dict[str, Callable[..., Any]] = {

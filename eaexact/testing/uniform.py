@@ -161,6 +161,10 @@ class OpenUniform:
             return math.floor(self + HALF)
         return float(round(self * fmpq(10) ** digits) / fmpq(10) ** digits)
 
+    def rint(self) -> float:
+        """What NumPy rounds an array of objects with."""
+        return float(round(self))
+
     def __floordiv__(self, other: Any) -> float:
         return float(math.floor(self / other))
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import combinations_with_replacement, islice, pairwise
+from itertools import combinations_with_replacement, islice, pairwise, product
 from math import comb
 from typing import Any
 
@@ -16,17 +16,18 @@ from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.arithmetic.reading import read_integer, read_list
 from eaexact.errors import InputError, brief
 from eaexact.laws.law import Law, binomial, coin
-from eaexact.laws.multisets import members_of
+from eaexact.laws.multisets import how_many, members_of
 from eaexact.models.evolutionary import EvolutionaryAlgorithm
 from eaexact.operators.crossover import UniformCrossover
 from eaexact.operators.mutation import BitFlip
 from eaexact.operators.problems import Fitness, OneMax
 from eaexact.operators.types import Types
-from eaexact.testing.kinds import Kind, Margin, bit_list, bit_string, numbers, read_bits, unwrapped
+from eaexact.testing.kinds import Kind, Margin, numbers
 from eaexact.testing.outcomes import GradedLaw, Unusable, frozen
 from eaexact.testing.references import BiasedUniform
 
 POPULATIONS = 20  # tried by default
+MAX_LISTED = 2000  # populations of bit strings, past which numbers of ones may stand for them
 
 
 def _lengths(reference: Any, sizes: Sequence[int] | None) -> Sequence[int]:
@@ -34,9 +35,36 @@ def _lengths(reference: Any, sizes: Sequence[int] | None) -> Sequence[int]:
     return sizes or range(max(2, least), max(5, least + 1) + 1)
 
 
-def _require_bits(reference: Any, bits: str) -> None:
+def _read_parent(given: Any, reference: Any) -> str:
+    """From a list of bits, or a string of them."""
+    bits = given if isinstance(given, str) else read_list(given, "a bit string")
+    if not bits or any(bit not in (0, 1, "0", "1") for bit in bits):
+        raise InputError(f"{brief(given)} is not a bit string")
     if len(bits) < (least := getattr(reference, "least_bits", 1)):
-        raise InputError(f"this reference needs at least {least} bits, and {bits} has {len(bits)}")
+        raise InputError(f"this reference needs at least {least} bits, not {brief(given)}")
+    return "".join(str(int(bit)) for bit in bits)
+
+
+def _bit_list(bits: str) -> list[int]:
+    return list(map(int, bits))
+
+
+def _bit_string(result: Any) -> str:
+    """Part of a frozen result. A gene that is no bit is shown as it is."""
+    if isinstance(result, str):
+        return result
+    if not isinstance(result, tuple) or any(isinstance(gene, tuple) for gene in result):
+        raise Unusable(f"the operator must give a list of bits here, not {brief(result)}")
+    return "".join(str(int(gene)) if gene in (0, 1) else f"[{gene}]" for gene in result)
+
+
+def _offspring(operator: Callable[..., Any], *parents: str) -> Any:
+    """Its result, out of any list that holds nothing else; or the parents, changed in place."""
+    members = list(map(_bit_list, parents))
+    result: Any = frozen(members if (given := operator(*members)) is None else given)
+    while isinstance(result, tuple) and len(result) == 1 and isinstance(result[0], tuple | str):
+        result = result[0]
+    return result
 
 
 def _patterned(pattern: str, length: int) -> str:
@@ -53,21 +81,20 @@ def _changed(parent: str, child: str) -> list[int] | None:
 class Mutations(Kind):
     """`operator(bits)` gives the mutant's bits."""
 
-    name = "mutation"
+    name, arguments = "mutation", ("bits",)
 
     def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
         lengths = _lengths(self.reference, sizes)
         return list(dict.fromkeys(_patterned(p, n) for n in lengths for p in ("0", "1", "011")))
 
-    def cases(self, given: Any, paths: list[int]) -> Iterator[str]:
-        _require_bits(self.reference, parent := read_bits(given))
-        yield parent
+    def read(self, given: Any) -> str:
+        return _read_parent(given, self.reference)
 
     def describe(self, case: str) -> str:
         return f"the parent {case}"
 
     def run(self, operator: Callable[..., Any], case: str) -> Hashable:
-        return bit_string(unwrapped(frozen(operator(bit_list(case)))))
+        return _bit_string(_offspring(operator, case))
 
     def laws(self, case: str) -> Iterator[GradedLaw]:
         types = Types(OneMax(len(case)), False)
@@ -92,80 +119,65 @@ class Mutations(Kind):
         return [Margin("the number of bits changed", flips, total), *each]
 
 
-class MatrixMutations(Kind):
-    """`operator(type)` gives the mutant's type."""
-
-    name = "mutation"
-
-    def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
-        return list(range(len(self.reference.rows)))
-
-    def cases(self, given: Any, paths: list[int]) -> Iterator[int]:
-        yield read_integer(given, "a parent's type", 0, len(self.reference.rows) - 1)
-
-    def size(self, given: Any) -> int:
-        return 1
-
-    def describe(self, case: int) -> str:
-        return f"the parent {case}"
-
-    def run(self, operator: Callable[..., Any], case: int) -> Hashable:
-        return operator(case)
-
-    def laws(self, case: int) -> Iterator[GradedLaw]:
-        types = Types(Fitness((0,) * len(self.reference.rows)), False)
-        yield numbers(lambda ar: self.reference.law(ar, types, case))
-
-
 class Crossovers(Kind):
     """`operator(first, second)` gives both children, in either order, or one of them."""
 
-    name = "crossover"
+    name, arguments = "crossover", ("first", "second")
 
     def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
         couples = (("0", "1"), ("10", "01"), ("0011", "0110"))
         lengths = _lengths(self.reference, sizes)
         return [(_patterned(a, n), _patterned(b, n)) for n in lengths for a, b in couples]
 
-    def cases(self, given: Any, paths: list[int]) -> Iterator[tuple[str, ...]]:
-        parents = tuple(map(read_bits, read_list(given, "an input of a crossover")))
+    def read(self, given: Any) -> tuple[str, ...]:
+        listed = read_list(given, "an input of a crossover")
+        parents = tuple(_read_parent(parent, self.reference) for parent in listed)
         if len(parents) != 2 or len(parents[0]) != len(parents[1]):
             raise InputError(f"a crossover takes two parents of one length, not {brief(given)}")
-        _require_bits(self.reference, parents[0])
-        yield parents
+        return parents
 
-    def size(self, given: Any) -> int:
-        return len(next(self.cases(given, []))[0])
+    def size(self, case: tuple[str, str]) -> int:
+        return len(case[0])
 
     def describe(self, case: tuple[str, str]) -> str:
         return f"the parents {case[0]} and {case[1]}"
 
     def run(self, operator: Callable[..., Any], case: tuple[str, str]) -> Hashable:
-        result = unwrapped(frozen(operator(*map(bit_list, case))))
+        result = _offspring(operator, *case)
         several = isinstance(result, tuple) and result and isinstance(result[0], tuple | str)
-        return tuple(map(bit_string, result if several else [result]))
+        return tuple(map(_bit_string, result if several else [result]))
 
-    def pairs(self, ar: Arithmetic, case: tuple[str, str]) -> Law:
-        types = Types(OneMax(len(case[0])), False)
-        children = self.reference.pair(ar, len(case[0]), *(int(parent, 2) for parent in case))
-        return children.map(lambda pair: tuple(map(types.name, pair)))
+    def children(
+        self,
+        case: tuple[str, str],
+        ar: Arithmetic,
+        count: int = 2,
+        crossed: Sequence[int] = (1,),
+        copied: Sequence[int] = (1,),
+    ) -> Law:
+        """The first `count`, of a pair that is in order (1), reversed (-1) or either (1, -1)."""
+        types = Types(OneMax(bits := len(case[0])), False)
+        parents = [int(parent, 2) for parent in case]
+
+        def given(crossing: bool) -> Law:
+            pairs = replace(self.reference, rate=int(crossing)).pair(ar, bits, *parents)
+            steps = Law.uniform(ar, crossed if crossing else copied)
+            return pairs.combine(steps, lambda p, step: tuple(map(types.name, p[::step][:count])))
+
+        return coin(ar, self.reference.rate).then(given)
 
     def laws(self, case: tuple[str, str]) -> Iterator[GradedLaw]:
-        def kept(count: int, steps: tuple[int, ...], ar: Arithmetic) -> Law:
-            ways = Law.uniform(ar, steps)
-            return self.pairs(ar, case).combine(ways, lambda pair, step: pair[::step][:count])
-
-        for count in (2, 1):
-            for steps in ((1,), (-1,), (1, -1)):
-                yield numbers(partial(kept, count, steps))
+        """Code that swaps heads reverses the children of a crossing, but not copied parents."""
+        orders = [(1,), (-1,), (1, -1)]
+        copies = orders[:1] if self.reference.rate == 1 else orders
+        for count, copied, crossed in product((2, 1), copies, orders):
+            yield numbers(partial(self.children, case, count=count, crossed=crossed, copied=copied))
 
     def outcomes(self, case: tuple[str, str]) -> float:
         if isinstance(self.reference, UniformCrossover | BiasedUniform):
             return 2 ** sum(map(str.__ne__, *case))
-        return comb(
-            len(case[0]),
-            getattr(self.reference, "points", 2 if self.reference.least_bits > 2 else 1),
-        )
+        points = getattr(self.reference, "points", self.reference.least_bits - 1)
+        return comb(len(case[0]), points)
 
     def margins(self, case: tuple[str, str]) -> list[Margin]:
         if not isinstance(self.reference, UniformCrossover | BiasedUniform):
@@ -203,11 +215,12 @@ class Generations(Kind):
     """`operator(population)` gives the next population, whose order does not count. A member is
     a list of bits or, in a model without bits, its type."""
 
-    name = "generation"
+    name, arguments = "generation", ("population",)
 
     def __init__(self, model: Any) -> None:
         self.bits = model.problem.bits if isinstance(model, EvolutionaryAlgorithm) else None
-        if self.bits and self.bits <= 4 and model.types.counts_ones:
+        few = self.bits and how_many(2 ** min(self.bits, 64), model.size) <= MAX_LISTED
+        if self.bits and (few or self.bits <= 4) and model.types.counts_ones:
             with suppress(InputError):  # as when its mutation is a matrix on numbers of ones
                 model = replace(model, count_ones=False)
         super().__init__(model)
@@ -227,30 +240,33 @@ class Generations(Kind):
     def shown(self, member: int) -> Any:
         return format(member, f"0{self.bits}b") if self.bits else member
 
-    def _read(self, member: Any) -> int | None:
+    def _member(self, member: Any) -> int | None:
         if not self.bits:
             return member if type(member) is int and 0 <= member < self.members else None
-        bits = bit_string(member)
+        bits = _bit_string(member)
         return int(bits, 2) if len(bits) == self.bits and not bits.strip("01") else None
 
-    def cases(self, given: Any, paths: list[int]) -> Iterator[tuple[Any, ...]]:
-        members = tuple(self._read(frozen(member)) for member in read_list(given, "a population"))
+    def read(self, given: Any) -> tuple[Any, ...]:
+        members = tuple(self._member(frozen(one)) for one in read_list(given, "a population"))
         if None in members or len(members) != self.reference.size:
             raise InputError(f"{brief(given)} is not a population of this model")
-        yield members
+        return members
 
     def describe(self, case: tuple[int, ...]) -> str:
         return "the population " + " ".join(str(self.shown(member)) for member in case)
 
+    def is_whole(self, case: Any) -> bool:
+        return not (self.bits and self.reference.types.counts_ones)
+
     def _named(self, kind: int) -> Any:
-        types = getattr(self.reference, "types", None)
-        return types.name(kind) if types and self.bits and not types.counts_ones else kind
+        return self.shown(kind) if self.is_whole(None) else kind
 
     def run(self, operator: Callable[..., Any], case: tuple[int, ...]) -> Hashable:
-        result = frozen(operator([bit_list(self.shown(m)) if self.bits else m for m in case]))
+        population = [_bit_list(self.shown(m)) if self.bits else m for m in case]
+        result = frozen(population if (given := operator(population)) is None else given)
         if not isinstance(result, tuple):
             raise Unusable(f"a generation must give a list of members, not {brief(result)}")
-        members: list[Any] = list(map(self._read, result))
+        members: list[Any] = list(map(self._member, result))
         if None in members:
             return result
         return tuple(map(self._named, sorted(map(self.reference.type_of, members))))
@@ -267,22 +283,21 @@ class Generations(Kind):
 class Steps(Kind):
     """`operator(state)` gives the next state of any other chain."""
 
-    name = "step"
+    name, arguments = "step", ("state",)
 
     def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
         model = self.reference
-        return [state for state in model.states() if not model.is_target(model.locate(state))][
-            :POPULATIONS
-        ]
+        states = (state for state in model.states() if not model.is_target(model.locate(state)))
+        return list(islice(states, POPULATIONS))
 
-    def cases(self, given: Any, paths: list[int]) -> Iterator[Any]:
-        yield given
+    def read(self, given: Any) -> Any:
+        return given
 
-    def size(self, given: Any) -> int:
+    def size(self, case: Any) -> int:
         return 1
 
     def describe(self, case: Any) -> str:
-        return f"the state {case}"
+        return f"the {self.arguments[0]} {case}"
 
     def run(self, operator: Callable[..., Any], case: Any) -> Hashable:
         return operator(case)
@@ -292,3 +307,19 @@ class Steps(Kind):
         yield numbers(
             lambda ar: model.row(ar, model.locate(case)).map(lambda s: frozen(model.label(s)))
         )
+
+
+class MatrixMutations(Steps):
+    """`operator(type)` gives the mutant's type."""
+
+    name, arguments = "mutation", ("type",)
+
+    def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
+        return list(range(len(self.reference.rows)))
+
+    def read(self, given: Any) -> int:
+        return read_integer(given, "a parent's type", 0, len(self.reference.rows) - 1)
+
+    def laws(self, case: int) -> Iterator[GradedLaw]:
+        types = Types(Fitness((0,) * len(self.reference.rows)), False)
+        yield numbers(lambda ar: self.reference.law(ar, types, case))

@@ -27,10 +27,10 @@ from eaexact.testing.assertions import distribution, kind_for
 from eaexact.testing.kinds import Kind, numbers
 from eaexact.testing.outcomes import GradedLaw
 from eaexact.testing.selections import Selections
-from eaexact.testing.variations import Crossovers, Generations
+from eaexact.testing.variations import MAX_LISTED, Crossovers, Generations
 
 FORMAT, VERSION = "eaexact-vectors", 1
-MAX_BITS, MAX_OUTCOMES = 6, 2000  # of an operator's input, and of one law
+MAX_BITS = 6  # of an operator's input
 HORIZONS = (10, 30, 100, 300, 1000)
 TIMES = (0, 1, 2, 5, 10)
 Entry = dict[str, Any]
@@ -50,8 +50,7 @@ def _law(law: GradedLaw) -> dict[str, Any]:
 
 
 def _cases(kind: Kind, sizes: Any = None) -> Iterator[Any]:
-    listed = (next(kind.cases(given, [])) for given in kind.inputs(sizes))
-    return iter(dict.fromkeys(listed))
+    return iter(dict.fromkeys(map(kind.read, kind.inputs(sizes))))
 
 
 def _rate(value: Value) -> Any:
@@ -64,7 +63,7 @@ def _selection(model: Model) -> Iterator[Entry]:
     for count in (1, 2):
         kind = Selections(model.selection, count)
         for case in _cases(kind, None if hasattr(model.selection, "weights") else (2, 3, 4)):
-            if kind.outcomes(case) <= MAX_OUTCOMES:
+            if kind.outcomes(case) <= MAX_LISTED and float not in map(type, case[0]):
                 for law in kind.laws(case):
                     given = {"fitness": case[0], "count": count}
                     yield {"input": given, "outcome": "places", "ordered": True, "law": _law(law)}
@@ -93,7 +92,7 @@ def _crossover(model: Any) -> Iterator[Entry]:
     if crossover := getattr(model, "crossover", None):
         kind, bits = Crossovers(crossover), min(model.problem.bits, MAX_BITS)
         for parents in _cases(kind, [bits]):
-            law = numbers(lambda ar: kind.pairs(ar, parents).map(lambda c: tuple(sorted(c))))  # noqa: B023
+            law = numbers(lambda ar: kind.children(parents, ar).map(lambda c: tuple(sorted(c))))  # noqa: B023
             given = {"parents": parents, "rate": _rate(crossover.rate)}
             yield {
                 "input": given,
@@ -111,16 +110,11 @@ def _generation(model: Model) -> Iterator[Entry]:
             law = _law(next(kind.laws(state)))
             yield {"input": {"state": state}, "outcome": "states", "ordered": True, "law": law}
         return
-    shape: Entry = {"outcome": "types"}
-    if how_many(kind.reference.type_count, kind.reference.size) > MAX_OUTCOMES:
-        raise LimitError(f"a generation can have more than {MAX_OUTCOMES:,} outcomes")
-    if kind.bits:
-        ones = kind.reference.types.counts_ones
-        shape = (
-            {"outcome": "numbers of ones"}
-            if ones
-            else {"outcome": "bit strings", "bits": kind.bits}
-        )
+    if how_many(kind.reference.type_count, kind.reference.size) > MAX_LISTED:
+        raise LimitError(f"a generation can have more than {MAX_LISTED:,} outcomes")
+    shape: Entry = {"outcome": "numbers of ones" if kind.bits else "types"}
+    if kind.bits and kind.is_whole(None):
+        shape = {"outcome": "bit strings", "bits": kind.bits}
     for members in _cases(kind):
         given = {"population": list(map(kind.shown, members))}
         yield {"input": given, **shape, "ordered": False, "law": _law(next(kind.laws(members)))}
@@ -226,7 +220,8 @@ def _case(entry: Entry) -> Case:
 
 def read_vectors(path: str | Path) -> Vectors:
     with about(str(path)):
-        document = decoded(text_of(Path(path)))
+        text = text_of(Path(path))
+        document = decoded(text) if FORMAT in text else None
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise InputError("it was not written by `eaexact vectors`: give the vectors file first")
         require_version(document)

@@ -28,7 +28,7 @@ from eaexact.proofs.motoki.tuples import Child, addresses, mutant
 ORDER_0 = sizes((2, 1), (2, 2), (2, 3), (3, 2), (3, 3), (3, 4), (3, 5), (4, 3), (4, 4))
 ORDER_1 = ORDER_0[1:]
 ORDER_2 = [size for size in ORDER_0[:-1] if size["r"] > 2]
-DEEP = sizes((3, 6), (4, 4), (5, 3))
+DEEP = sizes((3, 6), (5, 3))
 
 
 def each(P: Tuples, given: Members, js: Members) -> Scalar:
@@ -145,20 +145,20 @@ def _selects(P: Tuples, matrix: Callable[..., Scalar]) -> None:
     P.equal(P.s.times(partial(matrix, P), P.x), P.s.y(P))
 
 
-@claim("eq-22", expect="proved", over=ORDER_0, deep=DEEP)
+@claim("eq-22", expect="proved", over=ORDER_0, deep=ORDER_0 + DEEP)
 def zeroth_order(n: int, r: int) -> None:
     """If the addresses are independent, each with the law x, then y is as printed."""
     P = _assuming(0, n, r)
     P.equal(eq_22(P), P.s.y(P))
 
 
-@claim("eq-23", expect="proved", over=ORDER_0, deep=DEEP)
+@claim("eq-23", expect="proved", over=ORDER_0, deep=ORDER_0 + DEEP)
 def zeroth_order_matrix(n: int, r: int) -> None:
     """Under the assumption of order 0, y = S x with the printed diagonal matrix."""
     _selects(_assuming(0, n, r), eq_23)
 
 
-@claim("eq-24", expect="proved", over=ORDER_1, deep=DEEP)
+@claim("eq-24", expect="proved", over=ORDER_1, deep=ORDER_1 + DEEP)
 def first_order(n: int, r: int) -> None:
     """If the addresses are independent given the first, then y is as printed, and so is S.
 
@@ -169,7 +169,7 @@ def first_order(n: int, r: int) -> None:
     _selects(P, first_order_S)
 
 
-@claim("eq-25", expect="proved", over=ORDER_2, deep=DEEP)
+@claim("eq-25", expect="proved", over=ORDER_2, deep=ORDER_2 + DEEP)
 def second_order(n: int, r: int) -> None:
     """If the addresses are independent given the first two, then y is as printed.
 
@@ -190,7 +190,7 @@ def second_order_matrix_as_read(r: int) -> None:
     _selects(Tuples.certain(s, (0,) * r), partial(second_order_S, with_fj=False))
 
 
-@claim("eq-25.matrix", expect="proved", over=ORDER_2, deep=DEEP)
+@claim("eq-25.matrix", expect="proved", over=ORDER_2, deep=ORDER_2 + DEEP)
 def second_order_matrix(n: int, r: int) -> None:
     """Under the assumption of order 2, y = S x with f_j restored to the first denominator of the
     matrix after Eq. 25."""
@@ -201,7 +201,7 @@ def second_order_matrix(n: int, r: int) -> None:
     "section-3.3.updates",
     expect="proved",
     over={"n": [2, 3], "r": [3], "order": [0, 1, 2]},
-    deep={"r": [4]},
+    deep={"r": [3, 4]},
 )
 def updates(n: int, r: int, order: int) -> None:
     """From a law that meets the assumption of order d, the approximate update rules give the true

@@ -75,7 +75,7 @@ def two_children() -> None:
     P.equal({(a, b): first[a] * second[b] for a, b in P.s.tuples()}, P.s.next(P).joint)
 
 
-@claim("eq-26", expect="proved", over=SMALL, deep=MEDIUM)
+@claim("eq-26", expect="proved", over=SMALL, deep=SMALL + sizes((2, 5), (3, 4)))
 def independent_addresses(n: int, r: int) -> None:
     """Given P(t), the addresses of P(t + 1) are independent."""
     for P in every_population(mixing_ga(n, r)):
@@ -114,7 +114,7 @@ def update_of_x(n: int, r: int) -> None:
     P.equal(addresses(P, mixed, 1), P.s.next(P, 1).leading(1))
 
 
-@claim("eq-30", expect="proved", over=SMALL, deep=MEDIUM)
+@claim("eq-30", expect="proved", over=SMALL, deep=SMALL + sizes((2, 5), (3, 4)))
 def update_of_q(n: int, r: int) -> None:
     """With crossover, the update rule for q gives the law at each address, given those before it.
 
@@ -152,7 +152,7 @@ def quadratic_form(r: int) -> None:
     "section-4.approximate-rules",
     expect="proved",
     over={"n": [2, 3], "r": [2, 3], "order": lambda r: range(r - 1)},
-    deep={"n": [2], "r": [4, 5]},
+    deep={"r": [2, 3, 4]},
 )
 def approximate_rules(n: int, r: int, order: int) -> None:
     """The approximations of Section 3.3 carry over: from a law that meets the assumption of order

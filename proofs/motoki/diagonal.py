@@ -117,7 +117,12 @@ def diagonal_at_the_start(r: int) -> None:
         selects(P, eq_33)
 
 
-@claim("eq-34", expect="proved", over=sizes((2, 2), (2, 5), (3, 3), (3, 4)), deep=sizes((3, 5)))
+@claim(
+    "eq-34",
+    expect="proved",
+    over=sizes((2, 2), (2, 5), (3, 3), (3, 4)),
+    deep=sizes((2, 2), (2, 5), (3, 3), (3, 4), (3, 5)),
+)
 def first_order_diagonal(n: int, r: int) -> None:
     """Under the first-order assumption, the printed diagonal matrix gives the same y.
 
@@ -126,7 +131,12 @@ def first_order_diagonal(n: int, r: int) -> None:
     selects(symmetric_law(n, r, 1), eq_34)
 
 
-@claim("eq-35", expect="proved", over=sizes((2, 3), (2, 5), (3, 3), (3, 4)), deep=sizes((2, 7)))
+@claim(
+    "eq-35",
+    expect="proved",
+    over=sizes((2, 3), (2, 5), (3, 3), (3, 4)),
+    deep=sizes((2, 3), (2, 5), (2, 7), (3, 3), (3, 4)),
+)
 def second_order_diagonal(n: int, r: int) -> None:
     """Under the second-order assumption, the printed diagonal matrix gives the same y.
 

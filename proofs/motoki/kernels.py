@@ -23,7 +23,7 @@ KERNELS = ["member-by-member", "halves", "mixing"]
     "model.kernels",
     expect="checked",
     over={"kernel": KERNELS, "r": [2, 3], "absorb": [False, True]},
-    deep={"r": [4, 5]},
+    deep={"r": [2, 3, 4, 5]},
 )
 def kernels(kernel: str, r: int, absorb: bool) -> None:
     """The float kernels that store no matrix act on laws and on functions as the algorithm's rows

@@ -69,7 +69,7 @@ def sorted_populations(s: Instance) -> list[Members]:
     "eq-1",
     expect="proved",
     over=sizes((2, 1), (2, 2), (2, 3), (2, 4), (3, 2)),
-    deep=sizes((2, 6), (3, 3), (4, 2)),
+    deep=sizes((2, 1), (2, 2), (2, 3), (2, 4), (2, 6), (3, 2), (3, 3), (4, 2)),
 )
 def nix_vose(n: int, r: int) -> None:
     """The transition matrix is Q(i, j) = r! ∏ M(F(φ_i))_y^z(y, j) / z(y, j)!.
@@ -98,7 +98,7 @@ def mixing(n: int, r: int) -> None:
         P.equal({(y,): p for y, p in enumerate(M(s, s.y(P)))}, s.walk(brood, s.ga, members, 1))
 
 
-@claim("eq-4", expect="proved", over={"n": [2, 3, 4]}, deep={"n": [5]})
+@claim("eq-4", expect="proved", over={"n": [2, 3, 4]}, deep={"n": [2, 3, 4, 5]})
 def simplex(n: int) -> None:
     """G maps the simplex Λ to itself: its components sum to 1 at any vector x.
 
@@ -109,7 +109,7 @@ def simplex(n: int) -> None:
     s.equal(s.sum(G(s, [s.symbol(name) for name in names])), 1)
 
 
-@claim("eq-5", expect="proved", over={"n": [2, 3], "r": [2], "size": [1, 2, 3]}, deep={"r": [3]})
+@claim("eq-5", expect="proved", over={"n": [2, 3], "r": [2], "size": [1, 2, 3]}, deep={"r": [2, 3]})
 def multinomial(n: int, r: int, size: int) -> None:
     """A next population of any size is a multinomial sample from G(p)."""
     s = Instance(free_ga(n, r, mixing=True))
@@ -133,7 +133,9 @@ def too_many() -> None:
     rounds_to([populations(128, 10), populations(128, 10) ** 2], ["4.59e14", "2.10e29"])
 
 
-@claim("section-2.1.powers", expect="proved", over={"r": [2, 3], "k": [2, 3]}, deep={"k": [4]})
+@claim(
+    "section-2.1.powers", expect="proved", over={"r": [2, 3], "k": [2, 3]}, deep={"k": [2, 3, 4]}
+)
 def powers(r: int, k: int) -> None:
     """The k-th power of Q gives the law of the population after k generations.
 

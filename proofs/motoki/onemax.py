@@ -86,7 +86,12 @@ def mean_proportions(P: Tuples) -> Vector:
     ]
 
 
-@claim("experiment-3.4.mutation", expect="proved", over={"bits": range(1, 7)}, deep={"bits": [8]})
+@claim(
+    "experiment-3.4.mutation",
+    expect="proved",
+    over={"bits": range(1, 7)},
+    deep={"bits": [1, 2, 3, 4, 5, 6, 8]},
+)
 def mutation_formula(bits: int) -> None:
     """Each of the four cases gives the chance that flipping bits at rate p takes a ones to b ones,
     whichever string has the a ones."""
@@ -106,7 +111,7 @@ def mutation_formula(bits: int) -> None:
     "experiment-3.4.types",
     expect="proved",
     over=[{"bits": bits, "r": r} for bits, r in [(2, 2), (3, 2), (2, 3)]],
-    deep=[{"bits": bits, "r": r} for bits, r in [(4, 2), (2, 4), (3, 3)]],
+    deep=[{"bits": bits, "r": r} for bits, r in [(2, 2), (3, 2), (2, 3), (4, 2), (2, 4), (3, 3)]],
 )
 def counting_ones(bits: int, r: int) -> None:
     """Without crossover, strings with equally many ones may be taken as one type: from every
@@ -162,7 +167,7 @@ def _next_q(x: Vector, chance: Any, given: tuple[int, ...], k: int) -> Scalar:
     return chance[*given, k] / chance[given] if given else x[k]
 
 
-@claim("experiment-3.4", expect="checked", over={"t": [20]}, deep={"t": [100]})
+@claim("experiment-3.4", expect="checked", over={"t": [20]}, deep={"t": [20, 100]})
 def population_of_two(t: int) -> None:
     """On 10 bits with two members, Eq. 14 to 16 give the success probability and the proportions
     of the chain on multisets, in every generation up to t.

@@ -19,7 +19,7 @@ from eaexact.proofs.motoki.notation import (
     free_ga,
 )
 
-TYPES: dict[str, Any] = {"expect": "proved", "over": {"n": [2, 3, 4]}, "deep": {"n": [5]}}
+TYPES: dict[str, Any] = {"expect": "proved", "over": {"n": [2, 3, 4]}, "deep": {"n": [2, 3, 4, 5]}}
 
 
 def pair_law(n: int) -> Tuples:
@@ -156,7 +156,7 @@ def mutation_matrix(n: int) -> None:
     P.equal(P.s.times(P.s.m, P.s.y(P)), P.s.next(P).x)
 
 
-@claim("eq-16", expect="proved", over={"n": [2, 3]}, deep={"n": [4]})
+@claim("eq-16", expect="proved", over={"n": [2, 3]}, deep={"n": [2, 3, 4]})
 def update_of_q(n: int) -> None:
     """The update rule for q gives the law at address 2 of P(t + 1), given address 1.
 
@@ -170,7 +170,7 @@ def update_of_q(n: int) -> None:
     )
 
 
-@claim("remark-3.5", expect="proved", over={"n": [3, 4], "optima": [2, 3]}, deep={"n": [5]})
+@claim("remark-3.5", expect="proved", over={"n": [3, 4], "optima": [2, 3]}, deep={"n": [3, 4, 5]})
 def several_optima(n: int, optima: int) -> None:
     """With several optima, Theorem 3.2 holds with its first sum over the types that are not."""
     P = any_law(free_ga(n, 2, absorb=True, optima=range(n - optima, n)))

@@ -45,7 +45,7 @@ def all_orders(n: int) -> list[Members]:
     return [(*order, n - 1) for order in orders if max(order) + 1 == len(set(order))]
 
 
-@claim("remark-3.9", expect="proved", over={"n": [2, 3], "r": [2, 3]}, deep={"n": [4]})
+@claim("remark-3.9", expect="proved", over={"n": [2, 3], "r": [2, 3]}, deep={"n": [2, 3, 4]})
 def rank_selection(n: int, r: int) -> None:
     """Theorem 3.6 holds for selection by rank, with π(rank, r) in place of each member's share of
     the fitness.
@@ -69,7 +69,12 @@ def _tournament(r: int, alpha: int, order: Members) -> Any:
     return free_ga(len(order), r, order=order, selection=Tournament(alpha), absorb=True)
 
 
-@claim("remark-3.9.tournament", expect="proved", over=TOURNAMENTS, deep={"n": [4], "alpha": [4]})
+@claim(
+    "remark-3.9.tournament",
+    expect="proved",
+    over=TOURNAMENTS,
+    deep={"r": [2, 3, 4], "alpha": [1, 2, 3, 4]},
+)
 def tournament(n: int, r: int, alpha: int) -> None:
     """A tournament of α selects rank k with probability (k^α − (k − 1)^α)/r^α.
 
@@ -90,7 +95,7 @@ def tied_types(r: int, alpha: int) -> None:
     holds(plain_ga(r, (1, 1, 2), selection=Tournament(alpha), absorb=True), by_tournament)
 
 
-@claim("remark-3.9.shared-ranks", expect="proved", over=TOURNAMENTS, deep={"n": [4]})
+@claim("remark-3.9.shared-ranks", expect="proved", over=TOURNAMENTS, deep={"r": [2, 3, 4]})
 def shared_ranks(n: int, r: int, alpha: int) -> None:
     """With ties, a member with L worse and E equal members, itself included, is selected with
     probability ((L + E)^α − L^α)/(E r^α)."""

@@ -14,7 +14,6 @@ from eaexact.operators.mutation import BitFlip, NoMutation, OneBit
 from eaexact.operators.problems import Fitness, FitnessByOnes, OneMax
 from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
 from eaexact.proofs.motoki.notation import (
-    MEDIUM,
     SMALL,
     Chances,
     Instance,
@@ -71,7 +70,12 @@ def _sum_to_one(ga: Any) -> None:
     s.equal({ga.label(z): s.sum(ga.row(s.ar, z).probabilities) for z in states(s)}, 1)
 
 
-@claim("model.rows-sum-to-one", expect="proved", over=SMALL + sizes((2, 8), (3, 4)), deep=MEDIUM)
+@claim(
+    "model.rows-sum-to-one",
+    expect="proved",
+    over=SMALL + sizes((2, 8), (3, 4)),
+    deep=SMALL + sizes((2, 8), (3, 4), (3, 6), (4, 3)),
+)
 def stochastic(n: int, r: int) -> None:
     """Without crossover, every row of the model sums to 1, for any fitness and mutation matrix."""
     _sum_to_one(free_ga(n, r))
@@ -81,7 +85,7 @@ def stochastic(n: int, r: int) -> None:
     "model.rows-sum-to-one.crossover",
     expect="proved",
     over=sizes((2, 2), (2, 5), (3, 2)),
-    deep=SMALL,
+    deep=sizes((2, 1), (2, 2), (2, 3), (2, 5), (3, 2), (3, 3), (4, 2)),
 )
 def stochastic_with_crossover(n: int, r: int) -> None:
     """With crossover, every row sums to 1, for any fitness and mixing tensor."""
@@ -92,7 +96,7 @@ def stochastic_with_crossover(n: int, r: int) -> None:
     "model.rows",
     expect="proved",
     over={"selection": SELECTIONS, "r": [1, 2, 3], "absorb": [False, True]},
-    deep={"r": [4]},
+    deep={"r": [1, 2, 3, 4]},
 )
 def any_selection(selection: str, r: int, absorb: bool) -> None:
     """On three types with any mutation matrix, the model's rows are the algorithm's, for every
@@ -119,7 +123,10 @@ def negative_fitness(selection: str) -> None:
 
 
 @claim(
-    "model.rows.mixing", expect="proved", over={"selection": SELECTIONS, "r": [2]}, deep={"r": [3]}
+    "model.rows.mixing",
+    expect="proved",
+    over={"selection": SELECTIONS, "r": [2]},
+    deep={"r": [2, 3]},
 )
 def any_mixing(selection: str, r: int) -> None:
     """The model's rows are the algorithm's for any mixing tensor on three types."""
@@ -154,7 +161,7 @@ def any_crossover(selection: str, crossover: str, children: int) -> None:
     "model.rows.cuts",
     expect="proved",
     over={"crossover": list(CROSSOVERS), "bits": [3, 4, 5], "children": [1, 2]},
-    deep={"bits": [6]},
+    deep={"bits": [3, 4, 5, 6]},
 )
 def longer_strings(crossover: str, bits: int, children: int) -> None:
     """The model's rows are the algorithm's on strings long enough for several cuts, with no
@@ -184,7 +191,7 @@ def four_members(children: int) -> None:
     "model.rows.mutation",
     expect="proved",
     over={"mutation": list(MUTATIONS), "bits": [1, 2, 3], "count_ones": [True, False]},
-    deep={"bits": [4]},
+    deep={"bits": [1, 2, 3, 4]},
 )
 def any_mutation(mutation: str, bits: int, count_ones: bool) -> None:
     """The model's rows are the algorithm's for every mutation of bits, on strings and on numbers of

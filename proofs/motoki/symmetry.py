@@ -11,7 +11,6 @@ from eaexact.algorithms.evolutionary import brood
 from eaexact.claims import claim
 from eaexact.laws.rng import Rng
 from eaexact.proofs.motoki.notation import (
-    MEDIUM,
     SMALL,
     Members,
     Tuples,
@@ -34,7 +33,7 @@ def symmetric_after_one_step(ga: Any) -> None:
     symmetric(P.s.next(P))
 
 
-@claim("corollary-3.3", expect="proved", over={"n": [2, 3, 4]}, deep={"n": [5]})
+@claim("corollary-3.3", expect="proved", over={"n": [2, 3, 4]}, deep={"n": [2, 3, 4, 5]})
 def pairs(n: int) -> None:
     """With two members, x_a q_a(b) = x_b q_b(a) in every generation t > 0.
 
@@ -43,7 +42,12 @@ def pairs(n: int) -> None:
     symmetric_after_one_step(free_ga(n, 2, absorb=True))
 
 
-@claim("corollary-3.7", expect="proved", over=SMALL[1:] + sizes((2, 5)), deep=MEDIUM[1:])
+@claim(
+    "corollary-3.7",
+    expect="proved",
+    over=SMALL[1:] + sizes((2, 5)),
+    deep=SMALL[1:] + sizes((2, 5), (3, 4)),
+)
 def any_size(n: int, r: int) -> None:
     """In every generation t > 0, the chance of types a_1, ..., a_k at the first k addresses does
     not depend on their order.
@@ -85,7 +89,7 @@ def with_an_elite(r: int) -> None:
     "corollary-4.2",
     expect="proved",
     over=sizes((2, 2), (2, 3), (2, 4), (3, 2), (3, 3)),
-    deep=sizes((3, 4), (4, 2)),
+    deep=SMALL[1:] + sizes((2, 4), (2, 6)),
 )
 def with_crossover(n: int, r: int) -> None:
     """Corollary 3.7 holds with crossover too.

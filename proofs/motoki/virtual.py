@@ -39,7 +39,12 @@ def _remembering(s: Instance, state: tuple[Members, bool]) -> Chances:
     return {(i, seen or s.optimum in i): p for i, p in s.row(members).items()}
 
 
-@claim("section-3.success", expect="proved", over=sizes((2, 2), (2, 3), (3, 2)), deep=sizes((3, 3)))
+@claim(
+    "section-3.success",
+    expect="proved",
+    over=sizes((2, 2), (2, 3), (3, 2)),
+    deep=sizes((2, 2), (2, 3), (3, 2), (2, 5)),
+)
 def success(n: int, r: int) -> None:
     """The virtual population holds the optimum at generation t exactly as often as the real
     algorithm has met it by then, for t = 1 and 2."""

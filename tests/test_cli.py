@@ -9,8 +9,7 @@ from fractions import Fraction
 import pytest
 import sympy
 from commands import EXAMPLES, document, output, run
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import eaexact as ea
 from eaexact.cli.time import SHOWN
@@ -323,6 +322,17 @@ def test_latex_compiles(tmp_path):
         (f"time {BTS} --show varaince", "did you mean 'variance'"),
         (f"time {BTS} --show cdf", "needs times"),
         (f"time {BTS} --at 5..2", "the end of --at"),
+        (f"time {BTS} --at 1,000", "thousands"),
+        (f"time {BTS} --at 10-5", "two points: 10..5"),
+        (f"time {BTS} --quantile 0.5 --quantile 0.9", "--quantile is given twice"),
+        (f"time {BTS} -o a.png --plot a.png", "name two files"),
+        (f"sweep {ONEMAX} --over size=4-36", "two points: 4..36"),
+        (f"sweep {ONEMAX} --over mutation_rate=0,05", "decimal mark"),
+        (f"sweep {ONEMAX} sise=2 --over bits=1..1000", "did you mean 'size'"),
+        *[
+            (f"{command} algorithm=chain matrix=[[1]]", "target is missing")
+            for command in ("time", "simulate", "trace --show success")
+        ],
         (f"time {BTS} --quantile 0,9", "with a point"),
         (f"time {BTS} --from 1/1/1", "has 3 members, but size is 4"),
         (f"time {BTS} --from all --show median", "name one state"),
@@ -356,7 +366,14 @@ def test_latex_compiles(tmp_path):
             for command in ("time", "trace", "matrix")
             for words in ("size=1e9", "bits=64 crossover=uniform")
         ],
-        (f"trace {ONEMAX} size=1e9 --order 1", "past the limit"),
+        (f"trace {ONEMAX} size=1e9 --order 1", "8 GB: ask a smaller question, or raise"),
+        ("time algorithm=bts size=1000 classes=1000", "over 1e300 states"),
+        (f"time {ONEMAX} algorithm=plus bits=50 offspring=10000", "past the limit"),
+        (f"matrix {ONEMAX} selection=tournament tournament_size=1000 --general", "degree 1,000"),
+        (f"simulate {ONEMAX} bits=64 crossover=uniform --at 1 --show law", "every type"),
+        (f"simulate {ONEMAX} problem=binval bits=2000 --at 1 --no-model", "past their range"),
+        (f"simulate {ONEMAX} problem=binval bits=900 --at 1 --no-model", "past their range"),
+        *[(f"simulate {COIN} --cost 1e{power}", "past their range") for power in (400, -400)],
         (f"simulate {ONEMAX} size=1e9", "past the limit"),
         (f"time {BTS} --digits 1e9", "from 1 to 100,000"),
         (f"time {ONEMAX} mutation_rate=10^10^10", "at most 120,000 digits"),
@@ -371,6 +388,31 @@ def test_one_clear_message(question, message, tmp_path):
     status, out, err = run(question)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_chain_with_no_target_answers_what_needs_none():
+    swap = "algorithm=chain matrix=[[0,1],[1,0]]"
+    assert document(f"trace {swap} --at 1")["generations"] == [{"generation": 1, "law": {"1": 1}}]
+    assert document(f"time {swap} --show stationary")["stationary"][0]["probability"] == F(1, 2)
+
+
+def test_output_never_replaces_an_input_or_a_sweeps_results(tmp_path):
+    (tmp_path / "f.csv").write_text("1\n2\n")
+    (tmp_path / "m.toml").write_text('algorithm = "ga"\nsize = 1\nfitness = "f.csv"')
+    output("sweep m.toml --over size=1 --save kept.txt")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    for file in before:
+        status, _, err = run(f"time m.toml -o {file}")
+        assert status == 2 and "name another file" in err
+    assert before == {file: file.read_bytes() for file in tmp_path.iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("name", "option"), [("a.csv", "--csv"), ("a.JSON", "--json"), ("a.tex", "--latex")]
+)
+def test_the_name_of_the_output_chooses_its_style(tmp_path, name, option):
+    output(f"time {BTS} -o {name}")
+    assert (tmp_path / name).read_text() == output(f"time {BTS} {option}")
 
 
 MODELS = [

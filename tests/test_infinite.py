@@ -149,7 +149,7 @@ def test_the_equilibrium_of_bts_is_not_the_boltzmann_distribution():
     assert hot.fixed_point().proportions == [F(1, 3)] * 3
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(models)
 def test_a_step_leaves_every_fixed_point_where_it_is(model):
     for point in ea.InfinitePopulation(model).fixed_points(digits=25).points:

@@ -1,10 +1,10 @@
 import json
+import tomllib
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.parsing import parse
@@ -61,6 +61,28 @@ def test_infinite_temperature_and_mahfouds_notation(heat):
     assert bts.hitting_time().mean == Fraction(192, 103)
 
 
+def test_the_keys_of_a_file_may_be_read_by_other_means():
+    assert ea.from_keys(tomllib.loads(ONEMAX)).hitting_time().mean == CLEAN
+    with pytest.raises(ea.InputError, match="use load_model"):
+        ea.from_keys("onemax.toml")
+
+
+def test_python_reads_flags_as_files_do():
+    bts = ea.BoltzmannTournament(size=4, classes=3, replacement="false", steady_state="No")
+    assert bts.hitting_time().mean == Fraction(192, 103)
+    ga = ea.GeneticAlgorithm(ea.OneMax(2), size=2, absorb="false", count_ones="false")
+    assert (ga.absorb, ga.space) == (False, "populations of bit strings")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"problem": "onemax"}, {"mutation": 0.1}, {"mutation": ea.BitFlip}, {"crossover": "uniform"}],
+)
+def test_python_names_the_object_that_it_wants(wrong):
+    with pytest.raises(ea.InputError, match=f"{min(wrong)} must be such as"):
+        ea.GeneticAlgorithm(**{"problem": ea.OneMax(2), "size": 2} | wrong)
+
+
 def test_decimals_in_files_are_literal(tmp_path):
     rate = "0.1234567890123456789012345"
     keys = '"algorithm": "plus", "size": 1, "problem": "onemax", "bits": 1'
@@ -92,6 +114,13 @@ def test_a_sheet_is_found_beside_its_model_file():
         (f"{GA} mutation_rate=a a=b b=a", "in terms of itself"),
         (f"{GA} mutation_rate=a0 " + " ".join(f"a{i}=a{i + 1}" for i in range(999)), "10 deep"),
         (f"{GA} mutation_rate=p q=0.1", "unknown key 'q'"),
+        (f"{GA} population=4", "did you mean 'size'"),
+        (f"{GA} absorb=maybe", "absorb must be true or false"),
+        ("algorithm=bts size=3 energies=[0 -1 -2] temperature=1", "with commas"),
+        ("algorithm=ga size=2 fitness=[1,5, 2,5]", "decimal mark"),
+        ("algorithm=ga size=2 fitness=[500,1,000]", "thousands"),
+        ("algorithm=ga size=2 fitness=table.xlsx", "a table is a .csv file"),
+        (f"algorithm=ga size=2 bits=4 fitness={list(range(16))} optima=011", "string of 4 bits"),
         (f"{GA} mutation_rate=", "no value"),
         (f"{GA} mutation_rate=__import__('os')", "unknown function"),
         ("algorithm=chain matrix=[[0.5,1],[0.5,0]]", "Its columns do sum to 1"),
@@ -141,12 +170,16 @@ def test_bad_files(tmp_path, name, content, message):
         "fitness,string\n2.5,00\n1,01\n0.25,10\n3,11",
         "x,score\n0,2.5\n1,1\n10,0.25\n11,3",
         "Run 7,,\n,,\ntype,,f(x),note\n1,,2.5,a\n \n2,,1,\n3,,2.5E-01,\n4,,3,",
+        "k,0,1,2,3\nfitness,2.5,1,0.25,3",
+        "low,2.5\nmiddle,1\nworst,0.25\nhigh,3",
+        "s,fitness\n'00,2.5\n'01,1\n'10,0.25\n'11,3",
+        "type;value\n0;2.500\n1;1.000\n2;0.250\n3;3.000",
         "sep=;\ntype;value\na;2,5\nb;1\nc;0,25\nd;3",
         'type\tfitness\n0\t"2.5"\n1\t1\n2\t.25\n3\t3',
     ],
 )
 def test_lists_as_spreadsheets_save_them(sheet):
-    assert read_sheet(sheet, matrix=False) == [Fraction(5, 2), 1, Fraction(1, 4), 3]
+    assert read_sheet(sheet, "fitness") == [Fraction(5, 2), 1, Fraction(1, 4), 3]
 
 
 @pytest.mark.parametrize(
@@ -161,7 +194,7 @@ def test_lists_as_spreadsheets_save_them(sheet):
     ],
 )
 def test_matrices_as_spreadsheets_save_them(sheet):
-    assert read_sheet(sheet, matrix=True) == [[Fraction(1, 4), Fraction(3, 4)], [1, 0]]
+    assert read_sheet(sheet, "matrix") == [[Fraction(1, 4), Fraction(3, 4)], [1, 0]]
 
 
 @pytest.mark.parametrize(
@@ -179,11 +212,21 @@ def test_matrices_as_spreadsheets_save_them(sheet):
         ("a;1.000\nb;2,5", "unclear"),
         ("w\n1\n2", "heading or a symbol"),
         ("1\nn/a", "not a number"),
+        ("#DIV/0!\n2\n3", "the cell is #DIV/0!"),
+        ("NaN\n2\n3", "the cell is NaN"),
+        ("1/2/2024\n2", "a date"),
+        ("1\n2024-01-02", "a date"),
+        ("(1.5)\n2", "negative"),
+        ("k;fitness\n0;1.000\n1;500", "thousands"),
+        ("s,fitness\n'11,1\n'00,2", "sort it by label"),
+        ("s,fitness\nx1,1\nx0,2", "sort it by label"),
+        ("k,1,0,2\nfitness,5,6,7", "sort it by label"),
+        ("ones,fitness\n1,1\n2,2", "for 0 ones"),
     ],
 )
 def test_sheets_that_could_be_misread(sheet, message):
     with pytest.raises(ea.InputError, match=message):
-        read_sheet(sheet, matrix=False)
+        read_sheet(sheet, "fitness_by_ones")
 
 
 def soup(*pieces):
@@ -246,9 +289,10 @@ def test_any_words_give_keys_or_are_refused(words):
 
 
 @FUZZ
-@given(soup(",", ";", "\n", "\n", "\t", '"', "0", "1", "0.5", "fitness", "%"), st.booleans())
-def test_any_sheet_gives_numbers_or_is_refused(sheet, matrix):
-    assert isinstance(read_or_refused(read_sheet, sheet, matrix) or [], list)
+@given(soup(",", ";", "\n", "\n", "\t", '"', "0", "1", "0.5", "fitness", "%"))
+def test_any_sheet_gives_numbers_or_is_refused(sheet):
+    for key in ("fitness", "matrix"):
+        assert isinstance(read_or_refused(read_sheet, sheet, key) or [], list)
 
 
 @FUZZ

@@ -6,8 +6,7 @@ from itertools import product
 import pytest
 import sympy
 from drawing import populations
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.rationals import Rationals
@@ -61,7 +60,7 @@ def test_the_general_entry_gives_every_entry(selection, crossover):
     names = sympy.symbols(f"z:{ga.type_count}") + sympy.symbols(f"y:{ga.type_count}")
     entry = ga.general_entry()
     for source, target in product(ga.states(), ga.states()[::3]):
-        value = entry.subs(dict(zip(names, source + target, strict=True)), simultaneous=True)
+        value = entry.xreplace(dict(zip(names, map(sympy.Integer, source + target), strict=True)))
         assert value == ga.transition(source, target)
 
 
@@ -102,6 +101,8 @@ def test_symbolic_fitness_holds_only_in_its_stated_order():
     [
         ({"problem": [-1, 2]}, "fitness -1 is negative"),
         ({"problem": ["a", 2]}, "needs optima"),
+        ({"optima": []}, "optima is empty"),
+        ({"problem": ea.BinVal(2), "optima": ["111"]}, "quoted string of 2 bits"),
         ({"size": 0}, "size must be a whole number"),
         ({"start": ["01"]}, "start has 1 members, but size is 2"),
         ({"start": [0, 1]}, "quoted string of 2 bits"),

@@ -201,12 +201,13 @@ class _Job(Portable):
     question: Callable[[Any], Any]
     at: Values
 
-    def __call__(self) -> Any:
+    def built(self) -> Any:
         if isinstance(self.model, Mapping):
-            return self.question(from_keys({**self.model, **self.at}))
-        return self.question(
-            self.model(**self.at) if callable(self.model) else self.model.at(self.at)
-        )
+            return from_keys({**self.model, **self.at})
+        return self.model(**self.at) if callable(self.model) else self.model.at(self.at)
+
+    def __call__(self) -> Any:
+        return self.question(self.built())
 
 
 def run(
@@ -232,6 +233,12 @@ def run(
     saved = file.points(work) if file else {}
     found = {key: Point(work[key].at, answer, reused=True) for key, (_, answer) in saved.items()}
     missing = {key: job for key, job in work.items() if key not in found}
+    for key, job in list(missing.items()) if isinstance(model, Mapping) else ():
+        try:  # a misspelt key fails at every point, and needs no process to say so
+            job.built()
+            break
+        except InputError as error:
+            found[key] = Point(missing.pop(key).at, error=error)
     if file and missing:
         file.check_writable()
     with ExitStack() as stack:

@@ -10,7 +10,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from eaexact.budget import DEFAULT_LIMIT, limits
 from eaexact.cli.progress import progress_bar, say
@@ -84,6 +84,7 @@ def _dispatch(command: str = "--help", *words: str) -> int:
         raise unknown("command", command, COMMANDS)
     module = import_module(f"eaexact.cli.{command}")
     parser = _Parser(f"eaexact {command}", description=module.__doc__, allow_abbrev=False)
+    parser.register("action", None, _Once)
     module.configure(parser)
     group = parser.add_argument_group("limits, on the estimated cost of each step of the work")
     for unit, default in DEFAULT_LIMIT._asdict().items():
@@ -91,6 +92,18 @@ def _dispatch(command: str = "--help", *words: str) -> int:
     args = parser.read(words)
     with limits(args.max_seconds, args.max_gigabytes), progress_bar():
         return module.run(args)
+
+
+class _Once(argparse.Action):
+    """An option with one value. A second would replace the first unseen."""
+
+    given = False
+
+    def __call__(self, parser: Any, args: Any, values: Any, option: str | None = None) -> None:
+        if option and self.given:
+            raise InputError(f"{option} is given twice: keep one")
+        self.given = True
+        setattr(args, self.dest, values)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -40,8 +40,7 @@ def run(args: Namespace) -> int:
         return 0
     if args.format:
         args.style, numbers = "csv", numbers or {}
-    if args.plot and model.symbols:
-        raise InputError(f"--plot needs numbers: give {', '.join(sorted(model.symbols))} a value")
+    options.require_numbers_to_plot(model, args)
     question = _general if args.general else _states if args.states else _row
     if question is _row and args.source is None:
         question = _whole

@@ -3,9 +3,10 @@
 import re
 import sys
 import zlib
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from eaexact.arithmetic.asking import MAX_DIGITS, Numbers
@@ -15,15 +16,16 @@ from eaexact.budget import current_limit, limits
 from eaexact.chains.evolution import LATEST, read_times
 from eaexact.chains.model import Model
 from eaexact.cli.progress import say
-from eaexact.errors import InputError, LimitError, unknown
-from eaexact.models.files import keys_of_words, read_word
-from eaexact.models.keys import from_keys
+from eaexact.errors import InputError, LimitError, brief, unknown
+from eaexact.models.files import keys_of_words, read_word, text_of
+from eaexact.models.keys import check_list_item, from_keys
 from eaexact.models.simulation import RUNS, Simulation, simulate
 from eaexact.reports.answers import is_long_formula, to_json
 from eaexact.reports.files import check_writable, write_file
 from eaexact.reports.table import Table
 
 T = TypeVar("T")
+STYLES = {".json": "json", ".csv": "csv", ".tex": "latex"}
 DEFAULT_DIGITS = 15
 QUICK_EXACT, QUICK_DIGITS = 2, 5  # estimated seconds
 
@@ -40,7 +42,17 @@ def add_model(parser: ArgumentParser) -> None:
 def read_keys(args: Namespace) -> dict[str, Any]:
     if not args.model:
         raise InputError("give a model: a file, or words such as algorithm=bts size=4 classes=3")
-    return keys_of_words(args.model)
+    output = args.output.resolve() if args.output else None
+    if output and getattr(args, "plot", None) and output == args.plot.resolve():
+        raise InputError(f"--output and --plot are both {args.output}: name two files")
+
+    def read(path: Path) -> str:
+        text = text_of(path)
+        if path.resolve() == output:
+            raise InputError("--output would replace it: name another file")
+        return text
+
+    return keys_of_words(args.model, read)
 
 
 def read_model(args: Namespace) -> Model:
@@ -59,6 +71,16 @@ def aimed(model: Model, args: Namespace) -> Model:
         raise InputError("--fitness does not apply: this model has no fitness")
     with about("--fitness"):
         return model.reaching(args.fitness)
+
+
+def has_target(model: Any) -> bool:
+    """A plain chain need not."""
+    return bool(getattr(model, "target", True))
+
+
+def require_target(model: Any) -> None:
+    if not has_target(model):
+        raise InputError("target is missing: name the states to be reached, as in target=[2]")
 
 
 def add_clock(parser: ArgumentParser) -> None:
@@ -92,6 +114,11 @@ def add_runs(group: Any) -> None:
 
 def read_simulation(args: Namespace, model: Model) -> Simulation:
     return simulate(model, RUNS if args.runs is None else args.runs, args.seed)
+
+
+def require_numbers_to_plot(model: Any, args: Namespace) -> None:
+    if args.plot and model.symbols:
+        raise InputError(f"--plot needs numbers: give {', '.join(sorted(model.symbols))} a value")
 
 
 def read_state(model: Model, given: str, option: str) -> Any:
@@ -132,10 +159,12 @@ def answer(numbers: Numbers | None, model: Any, compute: Callable[..., T]) -> T:
     except LimitError as refusal:
         try:
             return compute(**certified)  # the answer may be past the range of floats
-        except LimitError:
-            if "--digits" in str(refusal):  # a cure that has just been tried
-                raise
-            raise refusal from None
+        except LimitError as second:
+            trouble, suggests_digits, _ = str(refusal).partition(": ask for digits")
+            if not suggests_digits:
+                raise refusal from None
+            cost = re.sub(r"[^:]*floats[^:]*(?=, or raise)", " ask a smaller question", str(second))
+            raise LimitError(f"{trouble}, and {cost}") from None
 
 
 def _has_temperature(model: Any) -> bool:
@@ -154,10 +183,20 @@ def read_names(given: Iterable[str] | None, known: Iterable[str], what: str) -> 
     return list(dict.fromkeys(names))
 
 
+def check_span(item: Any, listed: bool) -> None:
+    """Refuse `4-36`, which would be read as a difference, and in a list the end of `1,000`."""
+    if span := re.fullmatch(r"\s*(\d+(?:\.\d+)?)[-–:](\d+(?:\.\d+)?)(:.*)?\s*", str(item)):
+        raise InputError(f"write the range {brief(item)} with two points: {span[1]}..{span[2]}")
+    if listed:
+        check_list_item(item)
+
+
 def read_span(given: str, option: str) -> list[int]:
     """Whole numbers from `7`, `0..500`, `0..500:10` or a comma-separated list of those."""
     found: list[int] = []
     for part in given.strip("[] ").split(","):
+        with about(option):
+            check_span(part, "," in given)
         span = re.fullmatch(r"(.+?)\.\.(.+?)(?::(.+))?", part)
         first, last, step = span.groups("1") if span else (part, part, "1")
         start = read_integer(first, option, 0, LATEST)
@@ -175,12 +214,18 @@ def add_output(parser: ArgumentParser, plot: bool = False, python: bool = False)
         styles.add_argument(
             f"--{style}", dest="style", action="store_const", const=style, help=purpose
         )
-    group.add_argument(
-        "-o", "--output", type=check_writable, metavar="FILE", help="write it, whole, to this file"
-    )
+    purpose = "write it, whole, to this file; .json, .csv and .tex choose the style"
+    group.add_argument("-o", "--output", action=_Output, metavar="FILE", help=purpose)
     if plot:
         group.add_argument("--plot", type=_picture, metavar="FILE", help="draw it: PNG, PDF or SVG")
     parser.set_defaults(style="text")
+
+
+class _Output(Action):
+    def __call__(self, parser: Any, args: Any, name: Any, option: str | None = None) -> None:
+        args.output = check_writable(name)
+        if args.style == "text":
+            args.style = STYLES.get(args.output.suffix.lower(), "text")
 
 
 def _picture(path: str) -> Any:

@@ -81,6 +81,7 @@ def _time(simulation: Simulation, args: Namespace) -> None:
     names = options.read_names(args.show, (*MOMENTS, *MEANINGS), "quantity") or ["mean"]
     if traced := [name for name in names if name in MEANINGS]:
         raise InputError(f"--show {traced[0]} needs generations, such as --at 0..20")
+    options.require_target(model)
     cap = None if args.cap is None else read_integer(args.cap, "--cap", 1)
 
     def moments(**numbers: Any) -> tuple[Any, dict[str, Any], Any]:

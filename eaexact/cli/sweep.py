@@ -23,7 +23,7 @@ from eaexact.arithmetic.values import text
 from eaexact.cli import options, time, trace
 from eaexact.errors import InputError, LimitError, brief
 from eaexact.models.files import read_word
-from eaexact.models.keys import unique
+from eaexact.models.keys import WORDS, canonical, unique
 from eaexact.reports import sweeps
 from eaexact.reports.plots import plot
 from eaexact.reports.traces import MEANINGS
@@ -91,7 +91,10 @@ def _axis(word: str) -> tuple[str, list[Any]]:
     if not (key.strip() and values.strip()):
         raise InputError(f"--over {brief(word)} needs a key and its values, such as size=4..36")
     with about(f"--over {key}"):
-        found = [value for item in read_word(f"[{values}]") for value in _spread(item)]
+        items = read_word(f"[{values}]")
+        for item in items:
+            options.check_span(item, len(items) > 1 and canonical(key) not in WORDS)
+        found = [value for item in items for value in _spread(item)]
         if len(set(map(str, found))) < len(found):
             raise InputError("a value comes twice: commas part values, so write decimals as 0.1")
     return key, found

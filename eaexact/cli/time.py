@@ -120,6 +120,8 @@ def _names(args: Namespace) -> list[str]:
 def _ask(time: HittingTime, args: Namespace) -> Found:
     """The answers, in the shape of the JSON document."""
     names = _names(args)
+    if names != ["stationary"]:
+        options.require_target(time.model)
     if args.source == "all":
         columns = {name: getattr(time, BY_STATE[name]) for name in names}
         rows = ({"state": s} | {n: columns[n][s] for n in names} for s in columns[names[0]])

@@ -68,7 +68,9 @@ def outline(model: Any, traced: Any, args: Namespace) -> Traces:
             )
     optimises = not (model.symbols or getattr(model, "drifts", False))
     usual = [name for name in ("success", "best")[: 1 + optimises] if name in traced.quantities]
-    names = names or usual or ["proportions"]
+    names = names or (usual or ["proportions"] if options.has_target(model) else ["law"])
+    if "success" in names:
+        options.require_target(model)
     generations = options.read_span(GENERATIONS if args.at is None else args.at, "--at")
     return Traces(generations, model, {"": dict.fromkeys(names)})
 
@@ -84,8 +86,7 @@ def run(args: Namespace) -> int:
     if args.fixed_points:
         _fixed_points(traced, args)
         return 0
-    if args.plot and model.symbols:
-        raise InputError(f"--plot needs numbers: give {', '.join(sorted(model.symbols))} a value")
+    options.require_numbers_to_plot(model, args)
     simulation = options.read_simulation(args, model) if args.against == "simulation" else None
 
     def compute(**numbers: Any) -> Traces:

@@ -62,6 +62,7 @@ class BoltzmannTournament(PopulationModel):
     quantities = ("success", "proportions", "law")
 
     def __post_init__(self) -> None:
+        self._read_flags("replacement", "steady_state")
         self._one_of("classes", "energies", "weights")
         if self.energies is not None or self.temperature is not None:
             self._read_energies()
@@ -148,9 +149,13 @@ class BoltzmannTournament(PopulationModel):
         """For each class present, the class that advances when it is the first competitor's."""
         present = tuple(kind for kind, _ in population)
         counts = [ar.one * count for _, count in population]
-        contest = partial(_contest, ar, self)
-        rows = (advance(present, counts, contest, first) for first in range(len(present)))
+        rows = self.advances(ar, present, counts)
         return [Law(ar, present, *ar.split(ar.array(row))) for row in rows]
+
+    def advances(self, ar: Arithmetic, present: Sequence[int], shares: Any) -> list[list[Any]]:
+        """The same as rows of scalars, for classes in these proportions."""
+        contest = partial(_contest, ar, self)
+        return [advance(present, shares, contest, first) for first in range(len(present))]
 
     def groups(self, ar: Arithmetic, population: Multiset) -> list[tuple[Law, int]]:
         """The independent tournaments of one generation: how many follow each law."""
@@ -189,10 +194,12 @@ class BoltzmannTournament(PopulationModel):
         states = how_many(classes, size)
         if self.steady_state:
             return Census(states, classes**2, work=3 * classes**3, overhead=4e-6 * classes**3)
+        if states == math.inf:
+            return Census(states, states)
         present = min(classes, size)
         width = max(how_many(present, size) * how_many(present, size - present) / states, 1)
         block = how_many(present, size - present) if present > self.remaining else 0
-        return Census(states, width if states < math.inf else states, block, width * self._effort)
+        return Census(states, width, block, width * self._effort)
 
     @property
     def _effort(self) -> float:

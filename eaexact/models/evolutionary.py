@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -56,12 +58,15 @@ class EvolutionaryAlgorithm(PopulationModel):
     quantities = ("success", "proportions", "best", "pressure", "law")
 
     def __post_init__(self) -> None:
+        _check_kind("problem", self.problem, Problem | Iterable, "OneMax(8), or a list")
+        _check_kind("selection", self.selection, Selection, "Tournament(2)")
+        _check_kind(
+            "mutation", self.mutation, Mutation | Iterable | None, "BitFlip(0.1), or a matrix"
+        )
+        _check_kind("crossover", self.crossover, Crossover | None, "OnePoint()")
         if not isinstance(self.problem, Problem):
             self._set(problem=Fitness(self.problem))
-        if not isinstance(self.selection, Selection):
-            raise InputError(
-                f"selection must be such as Tournament(2), not {brief(self.selection)}"
-            )
+        self._read_flags("absorb", "count_ones")
         self._read_start()
         self._read_variation()
         self._read_target()
@@ -89,21 +94,22 @@ class EvolutionaryAlgorithm(PopulationModel):
             self._set(mutation=MutationMatrix(self.mutation))
         elif not bits and not isinstance(self.mutation, MutationMatrix | NoMutation):
             raise InputError("this mutation works on bit strings: give bits, or a mutation matrix")
-        if self.crossover is not None:
-            if not isinstance(self.crossover, Crossover):
-                raise InputError(
-                    f"crossover must be such as OnePoint(), not {brief(self.crossover)}"
-                )
-            if (bits or 0) < (least := self.crossover.least_bits):
-                raise InputError(f"this crossover needs bits of at least {least}, not {bits}")
+        if self.crossover and (bits or 0) < (least := self.crossover.least_bits):
+            raise InputError(f"this crossover needs bits of at least {least}, not {bits}")
         if self.brood % self.children:
             raise InputError(f"children=2 needs an even brood, and this one has {self.brood}")
 
     def _read_target(self) -> None:
         self._one_of("optima", "target_fitness", "remaining", "share")
         if self.optima is not None:
-            given = [self.optima] if isinstance(self.optima, int | str) else self.optima
+            given = (
+                [self.optima] if isinstance(self.optima, int | np.integer | str) else self.optima
+            )
             self._set(optima=tuple(read_list(given, "optima")))
+            if not self.optima:
+                raise InputError("optima is empty: name a member, or leave it out for the fittest")
+            for member in self.optima:
+                self.read_member(member, "optima")
         if self.target_fitness is not None:
             with about("target_fitness"):
                 self._set(target_fitness=read_value(self.target_fitness))
@@ -179,11 +185,13 @@ class EvolutionaryAlgorithm(PopulationModel):
         bits = self.problem.bits
         if isinstance(given, str) and len(word := given.strip()) == bits and set(word) <= set("01"):
             return int(word, 2)
-        if not isinstance(self.problem, Fitness):
+        padded = bits and isinstance(given, str) and re.fullmatch("0[01]+", given.strip())
+        if padded or not isinstance(self.problem, Fitness):
             raise InputError(
                 f"{key} holds {brief(given)}: a member is a quoted string of {bits} bits"
             )
-        return read_integer(given, f"a member of {key}", 0, self.problem.members - 1)
+        what = f"a member of {key}" + f", unless it is a quoted string of {bits} bits," * bool(bits)
+        return read_integer(given, what, 0, self.problem.members - 1)
 
     def start_member(self, ar: Arithmetic) -> Law:
         if self.start_law is None and self.types.counts_ones:
@@ -293,6 +301,11 @@ class EvolutionaryAlgorithm(PopulationModel):
             done = np.isin(kinds, list(self.optimal_types)).any(axis=1, keepdims=True)
             kinds = np.where(done, self.absorbed[0][0], kinds)
         return Observer(kinds, shares, self.type_count)
+
+
+def _check_kind(key: str, given: Any, kind: Any, example: str) -> None:
+    if isinstance(given, str) or not isinstance(given, kind):
+        raise InputError(f"{key} must be such as {example}, not {brief(given)}")
 
 
 def _couple(first: int, second: int) -> tuple[int, int]:

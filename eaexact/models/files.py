@@ -3,40 +3,55 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from eaexact.arithmetic.reading import about, read_integer
+from eaexact.arithmetic.reading import about
 from eaexact.chains.model import Model
 from eaexact.errors import InputError, LimitError, brief
-from eaexact.models.keys import TABLES, canonical, from_keys, unique
-from eaexact.models.sheets import read_sheet
+from eaexact.models.keys import canonical, from_keys, unique, without_version
+from eaexact.models.sheets import LISTS, MATRICES, read_sheet
 
-VERSION = 1
 MAX_BYTES = 20_000_000
 SUFFIXES = (".toml", ".json")
 _LIST_PART = re.compile(r"""\s*(?:([\[\],])|"([^"]*)"|'([^']*)'|([^\[\],]+))""")
+_SPACED = re.compile(r"\d\s+[-+−]\.?\d")
+_DECIMAL_COMMAS = re.compile(r"\[\s*(-?\d+,\d+,\s+)+-?\d+,\d+\s*\]")
+Reader = Callable[[Path], str]
+
+
+def text_of(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_BYTES + 1)
+    except UnicodeDecodeError:
+        raise InputError("it is not UTF-8 text: save it as UTF-8") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read it: {getattr(error, 'strerror', error)}") from None
+    if len(text) > MAX_BYTES:
+        raise LimitError(f"a file may have at most {MAX_BYTES // 10**6} MB")
+    if not text.strip():
+        raise InputError("it is empty")
+    return text
 
 
 def load_model(path: str | PathLike[str], /, **overrides: Any) -> Model:
     """The model in a TOML or JSON file. Keywords override its keys, or give its symbols values."""
-    return from_keys(_overridden(keys_of_file(path), overrides.items()))
+    return from_keys(_overridden(keys_of_file(path), overrides.items(), text_of))
 
 
-def keys_of_file(path: str | PathLike[str]) -> dict[str, Any]:
+def keys_of_file(path: str | PathLike[str], read: Reader = text_of) -> dict[str, Any]:
     path = Path(path)
     with about(str(path)):
         if path.suffix.lower() not in SUFFIXES:
             raise InputError("the name of a model file ends in .toml or .json")
-        keys = unique(_decoded(text_of(path), path.suffix.lower()).items())
-        if (version := read_integer(keys.pop("version", VERSION), "version")) != VERSION:
-            raise InputError(f"version is {version}, but this eaexact reads version {VERSION}")
-        return _with_sheets(keys, path.parent)
+        keys = without_version(_decoded(read(path), path.suffix.lower()))
+        return _with_sheets(keys, path.parent, read)
 
 
-def keys_of_words(words: Iterable[str]) -> dict[str, Any]:
+def keys_of_words(words: Iterable[str], read: Reader = text_of) -> dict[str, Any]:
     """The keys of a command line: of its file, if it names one, and of its `key=value` words."""
     files, pairs = [], []
     for word in _rejoined(words):
@@ -50,7 +65,7 @@ def keys_of_words(words: Iterable[str]) -> dict[str, Any]:
                 pairs.append((key, read_word(value)))
     if len(files) > 1:
         raise InputError(f"give one model file, not both {files[0]} and {files[1]}")
-    return _overridden(keys_of_file(files[0]) if files else {}, pairs)
+    return _overridden(keys_of_file(files[0], read) if files else {}, pairs, read)
 
 
 def read_word(text: str) -> Any:
@@ -60,6 +75,13 @@ def read_word(text: str) -> Any:
         raise InputError("there is no value after the =")
     if not text.startswith("["):
         return text[1:-1] if len(text) > 1 and text[0] == text[-1] in "'\"" else text
+    if _SPACED.search(text):
+        raise InputError(f"in {brief(text)}, part the values with commas, or write 1 - 2 for a sum")
+    if _DECIMAL_COMMAS.search(text):
+        raise InputError(
+            f"in {brief(text)}, a comma may be a decimal mark: write decimals with a point, and "
+            "the same space after every comma"
+        )
     lists: list[list[Any]] = [[]]
     ready = True  # for an item
     for part in _LIST_PART.finditer(text):
@@ -94,8 +116,10 @@ def _rejoined(words: Iterable[str]) -> list[str]:
     return [word.replace("= ", "=") for word in joined]
 
 
-def _overridden(keys: dict[str, Any], pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    overrides = _with_sheets(unique(pairs), Path())
+def _overridden(
+    keys: dict[str, Any], pairs: Iterable[tuple[str, Any]], read: Reader
+) -> dict[str, Any]:
+    overrides = _with_sheets(unique(pairs), Path(), read)
     dropped = [
         key for key, value in overrides.items() if isinstance(value, str) and value == "default"
     ]
@@ -105,27 +129,12 @@ def _overridden(keys: dict[str, Any], pairs: Iterable[tuple[str, Any]]) -> dict[
     return {key: value for key, value in (keys | overrides).items() if key not in dropped}
 
 
-def _with_sheets(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _with_sheets(keys: dict[str, Any], folder: Path, read: Reader) -> dict[str, Any]:
     for key, value in keys.items():
-        if key in TABLES and isinstance(value, str) and value.lower().endswith(".csv"):
+        if key in LISTS + MATRICES and isinstance(value, str) and value.lower().endswith(".csv"):
             with about(f"{key}: {brief(value, 200)}"):
-                keys[key] = read_sheet(text_of(folder / value), matrix=TABLES[key] == 2)
+                keys[key] = read_sheet(read(folder / value), key)
     return keys
-
-
-def text_of(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_BYTES + 1)
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8 text: save it as UTF-8") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read it: {getattr(error, 'strerror', error)}") from None
-    if len(text) > MAX_BYTES:
-        raise LimitError(f"a file may have at most {MAX_BYTES // 10**6} MB")
-    if not text.strip():
-        raise InputError("it is empty")
-    return text
 
 
 def _decoded(text: str, suffix: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.arithmetic.values import to_sympy
 from eaexact.budget import Cost
 from eaexact.errors import InputError
+from eaexact.laws.multisets import how_many
 from eaexact.models.boltzmann import BoltzmannTournament, advance, winning
 from eaexact.models.evolutionary import child_of
 from eaexact.models.ga import GeneticAlgorithm
@@ -64,6 +65,8 @@ def _shares(ga: GeneticAlgorithm, counts: Any) -> list[Any]:
         return [sympy.Piecewise((z / size, unfit), (w / sum(weights), True)) for w, z in pairs]
     if not isinstance(selection, Tournament | Rank):
         return [z / size for z in counts]
+    degree = selection.size if isinstance(selection, Tournament) else size
+    Cost(how_many(len(counts) + 1, degree) * 1e-3).require(f"a general entry of degree {degree:,}")
     x = sympy.Dummy()  # the chance of the x lowest ranks
     if isinstance(selection, Tournament):
         lowest = (x / size) ** selection.size

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 from typing import Any, Unpack
 
@@ -26,7 +26,7 @@ from eaexact.arithmetic.values import sign
 from eaexact.chains.trace import possible_only
 from eaexact.errors import InputError
 from eaexact.laws.law import Law, coin
-from eaexact.models.boltzmann import BoltzmannTournament, _contest, advance
+from eaexact.models.boltzmann import BoltzmannTournament
 from eaexact.models.breeding import rows_of, variation
 from eaexact.models.fixed_points import FixedPoint, FixedPoints, Search
 from eaexact.models.ga import GeneticAlgorithm
@@ -142,9 +142,8 @@ class Tournaments(Flow):
 
     def image(self, state: Array) -> Array:
         present, after = possible_only(state).tolist(), state * 0
-        shares, contest = state[present], partial(_contest, self.ar, self.model)
-        rows = [advance(present, shares, contest, a) for a in range(len(present))]
-        after[present] = shares @ np.array(rows, state.dtype)
+        rows = self.model.advances(self.ar, present, state[present])
+        after[present] = state[present] @ np.array(rows, state.dtype)
         return after
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from eaexact.arithmetic.reading import about, is_infinite, read_value
+from eaexact.arithmetic.reading import about, is_infinite, read_integer, read_value
 from eaexact.arithmetic.values import Value, substitute, symbols_of
 from eaexact.chains.model import Model
 from eaexact.chains.plain import Chain
@@ -19,6 +19,7 @@ from eaexact.operators.crossover import OnePoint, TwoPoint, UniformCrossover
 from eaexact.operators.mutation import BitFlip, MutationMatrix, NoMutation, OneBit
 from eaexact.operators.selection import Proportional, Rank, Tournament, Uniform
 
+VERSION = 1
 ALGORITHMS: dict[str, Any] = {
     "ga": GeneticAlgorithm,
     "bts": BoltzmannTournament,
@@ -57,9 +58,12 @@ NUMBERS = (
 WORDS = ("algorithm", "problem", "selection", "mutation", "crossover", "replace", "start", "optima")
 FLAGS = ("replacement", "steady_state", "absorb", "count_ones")
 KEYS = (*WORDS, *NUMBERS, *FLAGS)
-TABLES = {  # the keys that a CSV file can fill, and their dimensions
-    **dict.fromkeys(("fitness", "fitness_by_ones", "rank_weights", "energies", "weights"), 1),
-    **{"start_counts": 1, "start_law": 1, "matrix": 2, "mutation": 2},
+OTHER_NAMES = {  # in the literature; suggested, never accepted
+    "size": "population|pop(ulation)?_?size|mu|μ",
+    "offspring": "lambda|λ",
+    "bits": "(string_)?length",
+    "mutation_rate": "p_?m",
+    "crossover_rate": "p_?c",
 }
 MAX_REFERENCES = 10
 
@@ -77,6 +81,15 @@ def unique(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
         if (name := canonical(str(key))) in keys:
             raise InputError(f"{name} is given twice: keep one")
         keys[name] = value
+    return keys
+
+
+def without_version(given: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"keys come in a dict, not {brief(given)}: for a file, use load_model")
+    keys = unique(given.items())
+    if (version := read_integer(keys.pop("version", VERSION), "version")) != VERSION:
+        raise InputError(f"version is {version}, but this eaexact reads version {VERSION}")
     return keys
 
 
@@ -146,7 +159,7 @@ class _Keys:
     """Hands each key out once, so that whatever is left over can be refused."""
 
     def __init__(self, keys: Mapping[str, Any]) -> None:
-        self.all = unique(keys.items())
+        self.all = without_version(keys)
         self.left = dict(self.all)
         self.symbols: dict[str, Value] = {}
         if isinstance(table := self.all.get("fitness_by_ones"), list | tuple):
@@ -158,7 +171,7 @@ class _Keys:
         return self.some(key)[key]
 
     def misspelt(self, key: str) -> InputError | None:
-        errors = (unknown("key", name, KEYS) for name in self.left if name not in KEYS)
+        errors = (_unknown_key(name) for name in self.left if name not in KEYS)
         return next((error for error in errors if f"mean {key!r}" in str(error)), None)
 
     def some(self, *keys: str) -> dict[str, Any]:
@@ -174,12 +187,9 @@ class _Keys:
         raise unknown(key, typed, known)
 
     def _read(self, key: str, given: Any) -> Any:
-        if key in FLAGS:
-            flags = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-            if (word := str(given).strip().lower()) not in flags:
-                raise InputError(f"{key} must be true or false, not {brief(given)}")
-            return flags[word]
-        if key in ("start", "optima") or (key == "start_counts" and isinstance(given, str)):
+        if key in (*WORDS, *FLAGS) and key != "mutation":
+            return given
+        if key == "start_counts" and isinstance(given, str):
             return given
         if key == "target" and not isinstance(given, list | tuple):
             given = [given]
@@ -193,6 +203,13 @@ class _Keys:
             return given
         if isinstance(given, bool):
             raise InputError(f"{str(given).lower()} is not a number")
+        if isinstance(given, str) and re.search(r"(?i)\.(csv|tsv|txt|xlsx?|ods)$", given):
+            raise InputError(
+                f"cannot read {brief(given)}: a table is a .csv file, named in a model file, in a "
+                "key=value word or as a keyword of load_model"
+            )
+        if depth and len(within) == 1:
+            check_list_item(given)
         value = read_value(given)
         if within == ("temperature",) and is_infinite(self.all.get(str(value))):
             return self.left.pop(str(value))
@@ -234,7 +251,25 @@ class _Keys:
                     f"{key} does not apply {why}: remove it (from a file, with {key}=default)"
                 )
             if key not in self.symbols:
-                raise unknown("key", key, KEYS)
+                raise _unknown_key(key)
+
+
+def _unknown_key(name: str) -> InputError:
+    for key, names in OTHER_NAMES.items():
+        if re.fullmatch(names, name.lower().replace("-", "_")):
+            return InputError(f"unknown key {brief(name)}: did you mean {key!r}?")
+    if len(name) <= 2:
+        return InputError(f"unknown key {brief(name)}: no value uses it as a symbol, so remove it")
+    return unknown("key", name, KEYS)
+
+
+def check_list_item(item: Any) -> None:
+    """`1,000` and `0,05` are not two numbers each."""
+    if isinstance(item, str) and re.match(r"\s*0\d", item):
+        raise InputError(
+            f"{brief(item)} begins with a zero, so a comma may be a decimal mark or mark "
+            "thousands: write 0.05 or 1000"
+        )
 
 
 def _letters(word: str) -> str:

@@ -22,6 +22,7 @@ from eaexact.laws.rng import Rng
 
 MAX_SIZE = 10**15
 STARTS = ("uniform", "zeros", "even")
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class Population(tuple[int, ...]):
@@ -94,6 +95,12 @@ class PopulationModel(Model):
         given = [key for key in keys if getattr(self, key) is not None]
         if len(given) > 1:
             raise InputError(f"{given[0]} and {given[1]} conflict: give only one of them")
+
+    def _read_flags(self, *keys: str) -> None:
+        for key in keys:
+            if (word := brief(given := getattr(self, key)).strip("' ").lower()) not in _TRUTHS:
+                raise InputError(f"{key} must be true or false, not {brief(given)}")
+            self._set(**{key: _TRUTHS[word]})
 
     def _read_start(self) -> None:
         self._set(size=read_integer(self.size, "size", 1, MAX_SIZE))

@@ -16,15 +16,30 @@ from eaexact.arithmetic.values import Value, symbols_of
 from eaexact.errors import InputError, brief
 
 Cells = list[list[str]]
+LISTS = (
+    *("fitness", "fitness_by_ones", "rank_weights", "energies", "weights"),
+    *("start_counts", "start_law"),
+)
+MATRICES = ("matrix", "mutation")
 _VALUES = re.compile(r"(?i)fitness|energ|(rank.)?weight|count|probabilit|value|f(\(.*\))?$")
 _TOTAL = re.compile(r"(?i)(total|sum|mean|average)\b")
+_MISSING = re.compile(r"(?i)#\w\S*[!?]|#N/A|Err:\d+|(nan|[-+]?inf|infinity|none|null|true|false)$")
+_NO_NUMBER = {  # what the parser would take for one
+    r"0[01]+": "a bit string",
+    r"\d+([-/])\d+\1\d+|\d+-\d+": "a date",
+    r"\([\d.]+\)": "an accountant's negative number",
+}
 _NO_SYMBOLS = "a CSV file holds numbers only, so write symbols in the model file"
 
 
-def read_sheet(text: str, matrix: bool) -> list[Any]:
+def read_sheet(text: str, key: str) -> list[Any]:
     cells = read_cells(text)
-    if not matrix:
-        return [read_cell(cell, f"value {i}") for i, cell in enumerate(_list(cells))]
+    if key not in MATRICES:
+        labels, values = _list(cells)
+        _check_order(labels)
+        if key == "fitness_by_ones" and labels[:1] == ["1"]:
+            raise InputError("its labels begin at 1, but the first value is for 0 ones")
+        return [read_cell(cell, f"value {i}") for i, cell in enumerate(values)]
     return [
         [read_cell(cell, f"row {i}, column {j}") for j, cell in enumerate(row)]
         for i, row in enumerate(_matrix(cells))
@@ -41,9 +56,8 @@ def read_cells(text: str) -> Cells:
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
     except csv.Error as error:
         raise InputError(f"it is not CSV: {error}") from None
-    if delimiter == ";" and re.search(r"\d,\d", text):
-        if grouped := re.search(r"\d+\.\d[\d,]*", text):
-            raise InputError(f"it has decimal commas, so {grouped[0]} is unclear: use one mark")
+    if delimiter == ";":
+        _check_points(text)
         rows = [[cell.replace(",", ".") for cell in row] for row in rows]
     filled = [{j: cell.strip() for j, cell in enumerate(row) if cell.strip()} for row in rows]
     if any(len(row) > 1 for row in filled):
@@ -60,17 +74,32 @@ def read_cells(text: str) -> Cells:
     return [[row.get(j, "") for j in columns] for row in filled]
 
 
+def _check_points(text: str) -> None:
+    """Where the comma is the decimal mark, a point marks thousands."""
+    pointed = re.findall(r"\b\d+\.\d+", text)
+    thousands = all(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", number) for number in pointed)
+    if pointed and (thousands or re.search(r"\d,\d", text)):
+        raise InputError(
+            f"{brief(pointed[0])} is unclear among semicolons: write thousands with no mark, and "
+            "decimals with a comma"
+        )
+
+
 def _is_title(row: dict[int, str]) -> bool:
     return len(row) == 1 and not _is_number(*row.values())
 
 
-def _list(cells: Cells) -> list[str]:
-    """One row or one column, perhaps with a heading; or a column of a table with headings."""
+def _list(cells: Cells) -> tuple[list[str], list[str]]:
+    """Any labels, and the values: one row or one column, perhaps with a heading, or one of a
+    table's."""
     if len(cells) == 1 or len(cells[0]) == 1:
         line = [cell for row in cells for cell in row]
-        return line[1:] if _is_heading(line[0]) else line
-    headings, *rows = cells
+        return [], line[1:] if _is_heading(line[0]) else line
+    headings = cells[0]
+    columns = [list(column) for column in zip(*cells, strict=True)]
     if any(map(_is_number, headings[1:])):
+        if not any(map(_is_number, columns[0])):  # the headings, or labels, are at the left
+            return (columns[0], columns[1]) if len(columns) == 2 else _list(columns)
         if len(headings) == 2:
             raise InputError(
                 f"in {brief(','.join(headings))} the comma may be a decimal mark or part a label "
@@ -80,7 +109,7 @@ def _list(cells: Cells) -> list[str]:
             f"it has {len(cells)} rows of {len(headings)} cells, but a list is one row, one "
             "column, or a column of a table with headings"
         )
-    columns = [list(column) for column in zip(*rows, strict=True)]
+    columns = [column[1:] for column in columns]
     named = [j for j, heading in enumerate(headings) if _VALUES.match(heading)]
     if not named and len(columns) == 2 and _are_labels(columns[0]):
         named = [1]
@@ -90,8 +119,7 @@ def _list(cells: Cells) -> list[str]:
             "other, with fitness, energy, weight, count, probability or value"
         )
     values = columns.pop(*named)
-    _check_order(columns[0])
-    return values
+    return columns[0], values
 
 
 def _are_labels(column: Sequence[str]) -> bool:
@@ -137,7 +165,9 @@ def _in_order(labels: Sequence[str]) -> bool:
 def _check_order(labels: Sequence[str]) -> None:
     if total := next(filter(_TOTAL.match, labels), None):
         raise InputError(f"its row {brief(total)} would be read as a value: remove it")
-    if any(_plain(label).isdigit() for label in labels) and not _in_order(labels):
+    numbers = [re.sub(r"^(0b|\D+)(?=\d+'?$)|'$", "", label) for label in labels]  # x2, '01
+    numbered = all(map(str.isdigit, numbers)) or any(_plain(label).isdigit() for label in labels)
+    if numbered and not _in_order(numbers):
         raise InputError(
             f"its labels run {brief(', '.join(labels))}, but values are read in order: "
             "sort it by label, with none missing"
@@ -149,7 +179,7 @@ def _is_number(cell: str) -> bool:
 
 
 def _is_heading(cell: str) -> bool:
-    if _is_number(cell):
+    if _is_number(cell) or _MISSING.match(cell):
         return False
     if not re.search(r"[^\W\d]{3}|[(\[]", cell):
         raise InputError(
@@ -160,10 +190,11 @@ def _is_heading(cell: str) -> bool:
 
 def read_cell(cell: str, place: str) -> Value:
     with about(place):
-        if not cell:
-            raise InputError("the cell is empty: write every value, zeros too")
-        if re.fullmatch("0[01]+", cell):
-            raise InputError(f"{cell} looks like a bit string, not a value")
+        if not cell or _MISSING.match(cell):
+            raise InputError(f"the cell is {cell[:20] or 'empty'}: write every value, zeros too")
+        for pattern, kind in _NO_NUMBER.items():
+            if re.fullmatch(pattern, cell):
+                raise InputError(f"{brief(cell)} looks like {kind}: write a plain number")
         value = parse(cell[:-1]) / 100 if cell.endswith("%") else parse(cell)
         if symbols_of(value):
             raise InputError(f"{brief(cell)} is not a number; {_NO_SYMBOLS}")

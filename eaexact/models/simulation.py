@@ -10,6 +10,7 @@ import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -20,7 +21,7 @@ import numpy as np
 from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.floats import Floats
 from eaexact.arithmetic.parameters import UserFunction
-from eaexact.arithmetic.protocol import Array
+from eaexact.arithmetic.protocol import Array, Imprecise
 from eaexact.arithmetic.reading import read_integer
 from eaexact.budget import Cost, progress
 from eaexact.chains.evolution import read_times
@@ -39,8 +40,22 @@ class Estimate(NamedTuple):
     error: float
 
 
+@contextmanager
+def _in_floats() -> Iterator[None]:
+    try:
+        with np.errstate(over="raise"):
+            yield
+    except (OverflowError, FloatingPointError, Imprecise):
+        raise LimitError(
+            "a simulation's estimates are floats, and a fitness or a cost is past their range: "
+            "scale it, or ask the model itself"
+        ) from None
+
+
 def simulate(model: Model, runs: int = RUNS, seed: int | None = None) -> Simulation:
     """Runs of the algorithm itself. With no `seed` one is drawn, and kept in `.seed`."""
+    if not isinstance(model, Model):
+        raise InputError(f"simulate needs a model with an algorithm, not a {type(model).__name__}")
     if model.symbols:
         names = ", ".join(sorted(model.symbols))
         raise InputError(f"a simulation needs numbers: give {names} a value")
@@ -54,6 +69,7 @@ class Simulation:
     runs: int
     seed: int
 
+    @_in_floats()
     def hitting_time(
         self,
         *,
@@ -71,6 +87,8 @@ class Simulation:
         model, clock = time.model, time.clock
         first = float(clock.first)
         each = None if isinstance(clock.step, UserFunction) else float(clock.cost(model, None))
+        if each is not None and each < 1e-140:  # its square would be lost
+            raise FloatingPointError
 
         def length(states: Iterator[Any]) -> float:
             steps, spent = 0, first
@@ -180,14 +198,15 @@ class SimulatedTrace:
     generations: tuple[int, ...]
     single: bool
 
+    @_in_floats()
     def table(self, *names: str) -> dict[str, Any]:
         """Several quantities, from one pass over the runs."""
         model, last = self.simulation.model, max(self.generations)
         for name in names:
             if name not in model.quantities:
                 raise unknown("quantity", name, model.quantities)
-        if "proportions" in names or "pressure" in names:
-            cells = min(model.type_count, 1e100) * len(self.generations)  # type: ignore[attr-defined]
+        if not set(names) <= {"success", "best"}:
+            cells = min(getattr(model, "type_count", 1), 1e100) * len(self.generations)
             Cost(cells * self.simulation.runs * 2e-8, cells * 5e-7).require("listing every type")
         tallies = {name: _Laws(model) if name == "law" else _Ratios() for name in names}
         wanted = set(self.generations)

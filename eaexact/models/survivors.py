@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -139,7 +138,9 @@ class Comma(EvolutionaryAlgorithm):
                 width, how_many(self.size * (self.mutation.width(self.types) + 1), self.size)
             )
         broods = how_many(self.reachable_types, self.offspring) if self.has_twins else 0
-        return Census(states, width, work=3 * width, overhead=6e-6 * width + 3e-5 * broods)
+        tails = min(self.reachable_types * self.size, width) * max(self.offspring - self.size, 0)
+        work = 3 * width + tails
+        return Census(states, width, work=work, overhead=6e-6 * width + 3e-5 * broods)
 
 
 class Plus(Comma):
@@ -210,7 +211,8 @@ def _fittest(
 
 @memoized
 def _binomials(ar: Arithmetic, n: int) -> Array:
-    return ar.split(ar.array(ar.number(Fraction(math.comb(n, k))) for k in range(n + 1)))[0]
+    ways = accumulate(range(n), lambda last, k: last * (n - k) // (k + 1), initial=1)
+    return ar.split(ar.array(ar.number(Fraction(count)) for count in ways))[0]
 
 
 def _by_levels(
@@ -239,14 +241,16 @@ def _by_levels(
         )
         old, more_below = tuple(olds[level]), level > lowest
         count, below = sum(n for _, n in old), ar.array([belows[i]])
-        filling, previous = defaultdict(int), filling
+        filling, previous, tails = defaultdict(int), filling, {}
         for (chosen, room, left), weight in previous.items():
             ways = _binomials(ar, left)
             if len(tier) and left >= room:  # enough children here to fill every place
-                extra = np.arange(left - room + 1).astype(ar.dtype)
-                tail = ways[room:] @ (ar.array([masses[i]]) ** extra * below ** extra[::-1])
+                if (room, left) not in tails:
+                    extra = np.arange(left - room + 1).astype(ar.dtype)
+                    powers = ar.array([masses[i]]) ** extra * below ** extra[::-1]
+                    tails[room, left] = ways[room:] @ powers
                 for bag, w in _bags(tier, room):
-                    yield union(chosen, bag), weight * tail * w
+                    yield union(chosen, bag), weight * tails[room, left] * w
             for j in range(min(room - 1, left if len(tier) else 0) + 1):
                 if j < left and not more_below:
                     continue

@@ -32,9 +32,16 @@ def check_writable(name: str | Path) -> Path:
         problem = f"there is no folder {path.parent}"
     elif not os.access(path if path.exists() else path.parent, os.W_OK):
         problem = "permission denied"
+    elif path.is_file() and _holds_a_sweep(path):
+        problem = "it keeps a sweep's results, so name another file"
     else:
         return path
     raise OSError(f"cannot write {name}: {problem}")
+
+
+def _holds_a_sweep(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'{"format": "eaexact sweep"' in file.read(26)
 
 
 def write_file(name: str | Path, content: str | bytes) -> None:

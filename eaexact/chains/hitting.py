@@ -242,13 +242,13 @@ def _by_state(
 
 def _absorption(ar: Arithmetic, model: Model, clock: Clock) -> dict[Any, Scalar]:
     found = passage(ar, model, clock, ())
-    ar.positive(found.flow[found.graph.target], found.floor)
+    found.system.vouch(found.flow[found.graph.target], found.flow[found.graph.target])
     return found.graph.labelled(found.flow, found.graph.target)
 
 
 def _visits(ar: Arithmetic, model: Model, clock: Clock) -> dict[Any, Scalar]:
     found = passage(ar, model, clock, ())
-    ar.positive(found.flow[found.transient], found.floor)
+    found.system.vouch(found.flow[found.transient], found.flow)
     visits = found.flow.astype(object)
     visits[~found.transient] = math.inf
     return found.graph.labelled(visits, ~found.graph.target)

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eaexact.arithmetic.answers import UNDEFINED
-from eaexact.arithmetic.floats import Floats
 from eaexact.arithmetic.parameters import UserFunction
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar, memoized
 from eaexact.arithmetic.values import Value, sign, text
@@ -80,14 +79,6 @@ class Passage:
         self.ar.assume(cost)
         return self.ar.number(cost)
 
-    @cached_property
-    def floor(self) -> float:
-        """Below this, what underflowed on the way could matter to a float."""
-        if not isinstance(self.ar, Floats):
-            return 0
-        steps = self.system.solve(self.transient * 1.0, self.transient * 0.0, self.transient)
-        return float(np.nan_to_num(steps, nan=math.inf).max()) * 1e-290
-
     def moments(self, order: int) -> Array:
         ar, size = self.ar, len(self.graph.states)
         while (k := len(self._moments)) <= order:
@@ -109,7 +100,7 @@ class Passage:
         if not (self.possible & (self.transient | (order == 0)))[origin.to].any():
             return ar.zero
         moment = ar.dot(origin.weights, self.moments(order)[origin.to]) / origin.total
-        ar.positive(ar.array([moment]), self.floor)
+        self.system.vouch(ar.array([moment]), self.moments(order))
         return moment
 
     def moment(self, origin: Row, order: int, conditional: bool) -> Scalar:

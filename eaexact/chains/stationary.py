@@ -27,9 +27,10 @@ def long_run(ar: Arithmetic, model: Model) -> dict[Any, Scalar]:
     weights = ar.array([ar.one])
     if len(closed) > 1:
         passing = [members for members, exits in graph.components if len(exits)]
-        entry = System(ar, graph.rows, passing).solve_left(graph.spread(graph.start))
+        system = System(ar, graph.rows, passing)
+        entry = system.solve_left(graph.spread(graph.start))
         weights = ar.array(entry[members].sum() for members in closed)
-        ar.positive(entry[~recurrent])
+        system.vouch(weights, weights)
 
     rows: list[Row | None] = [
         r if keep else None for r, keep in zip(graph.rows, recurrent, strict=True)
@@ -40,10 +41,11 @@ def long_run(ar: Arithmetic, model: Model) -> dict[Any, Scalar]:
         assert row is not None
         start[row.to] = row.weights / row.total
     blocks = [members for members in components(rows) if rows[members[0]]]
-    law = System(ar, rows, blocks).solve_left(start)
+    system = System(ar, rows, blocks)
+    law = system.solve_left(start)
     for members, weight in zip(closed, weights, strict=True):
         law[members[0]] = ar.one
-        ar.positive(law[members])
+        system.vouch(law[members], law[members])
         law[members] *= weight / ar.dot(ar.array([ar.one] * len(members)), law[members])
     ar.positive(law[recurrent])
     return graph.labelled(law, recurrent)

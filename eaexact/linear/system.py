@@ -25,6 +25,18 @@ class System:
         for number, members in enumerate(blocks):
             owner[members], place[members] = number, np.arange(len(members))
         self.blocks = [_Block(ar, members, rows, owner, place) for members in blocks]
+        self.transient = owner >= 0
+
+    def vouch(self, values: Array, solution: Array) -> None:
+        """For positive results drawn from a solution. An entry of Q that underflowed in floats
+        is met once in each step, and is multiplied by up to the solution's largest entry."""
+        if isinstance(self.ar, Floats):
+            self.ar.positive(values, self._steps * 1e-290 * solution.max(initial=1))
+
+    @cached_property
+    def _steps(self) -> float:
+        steps = self.solve(self.transient * 1.0, self.transient * 0.0, self.transient)
+        return float(np.nan_to_num(steps, nan=np.inf).max())
 
     def solve(self, b: Array, x: Array, within: Array) -> Array:
         """A copy of `x` in which the states `within` hold the solution; the rest are boundary."""

@@ -10,8 +10,7 @@ import mpmath
 import pytest
 import sympy
 from drawing import assert_close, assert_inside, evolutionary, models, pairs, tournaments
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import eaexact as ea
 
@@ -158,7 +157,7 @@ def test_answers_pickle():
 
 def test_a_long_answer_prints():
     answer = ea.Chain([["1/3", "2/3"], [0, 1]], target=[1]).hitting_time().survival(32_000)
-    assert len(str(answer)) > 15_000 and len(repr(1 - answer)) > 30_000
+    assert len(str(answer)) > 15_000 and len(repr(abs(answer - 1))) > 30_000
     assert f"{answer:.3e}" == "1.318e-15268"
 
 
@@ -183,3 +182,40 @@ def test_global_precision_is_left_alone_under_threads():
 def test_floats_keep_their_digits_in_high_powers(model):
     truth = Fraction(model.hitting_time(digits=16).mean.midpoint)
     assert_close(truth, model.hitting_time(float=True).mean)
+
+
+def leaking(*rows, **keys):
+    """A chain from its entries off the diagonal."""
+    full = [list(map(Fraction, row)) for row in rows]
+    for i, row in enumerate(full):
+        row[i] = 1 - sum(row)
+    return ea.Chain(full, **keys)
+
+
+def test_floats_do_not_magnify_an_entry_that_underflowed():
+    rows = [0, "1e-321", "1/2"], [0, 0, "1e-200"], ["1/2", 0, 0]
+    chain = leaking(*rows, target=[2])
+    assert_close(chain.stationary()[1], chain.stationary(float=True)[1])
+    chain = leaking([0, "1e-321", "1e-100"], *rows[1:], target=[2])
+    assert_close(chain.hitting_time().visits[1], chain.hitting_time(float=True).visits[1])
+    chain = leaking([0, "1e-321", "1e-60"], [0, 0, "1e-150"], [0, 0, 0], target=[2])
+    assert_close(chain.hitting_time().moment(2), chain.hitting_time(float=True).moment(2))
+
+
+def test_no_format_makes_digits_up():
+    formula = ea.BoltzmannTournament(size=3, energies=[0, 1, 2], temperature=2).hitting_time().mean
+    assert f"{formula:.80f}" == str(formula.at(digits=81))
+    assert f"{formula * 10**90:.0f}" == str(formula.at(digits=91)).replace(".", "")
+    ball = formula.at(digits=40)
+    assert f"{ball:7.3f} {ball:.1%}" == "  1.330 133.0%"
+    assert str(sympy.sympify(ball)) == str(ball)
+    with pytest.raises(ea.InputError, match="40 digits"):
+        format(ball, ".60f")
+
+
+def test_arithmetic_on_balls_gives_balls():
+    nine = ea.Chain([["8/9", "1/9"], [0, 1]], target=[1]).hitting_time(digits=20).mean
+    assert 3 in nine**0.5 and 9 in abs(-nine) and 3 in sympy.Rational(1, 3) * nine
+    assert -nine * math.inf == -math.inf and nine / math.inf == 0
+    with pytest.raises(ea.Undecided):
+        (nine - nine) * math.inf

@@ -131,3 +131,8 @@ def test_latex_compiles(tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-1000:]
+
+
+def test_latex_keeps_two_numerals_apart():
+    assert (mean(1, "2^-k") * 6).to_latex() == r"\frac{3}{2^{-k}}"
+    assert (mean(1) * "6*p*sqrt(2)").to_latex() == r"3 \cdot 2^{\frac{1}{2}}"

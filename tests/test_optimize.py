@@ -4,8 +4,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import eaexact as ea
 from eaexact.cli import main
@@ -138,3 +137,21 @@ def test_the_command(method, certified, capsys, tmp_path):
     found = json.loads(capsys.readouterr().out)
     assert found["certified"] is certified and found["at"]["value"].startswith("0.56121467445")
     assert (tmp_path / "a.svg").stat().st_size > 1000
+
+
+def test_nothing_is_certified_across_a_point_where_the_formula_breaks():
+    best = ea.optimize(coin("1/(1 + exp(1/x))"), between=(-1, 2))
+    assert (best.certified, best.attained, best.at, best.value) == (True, False, 0, 1)
+    fitness = ea.Fitness(["1/(3*w - 1)", "2/(3*w - 1)"], order=[0, 1])
+    start = ea.Plus(fitness, size=1, optima=[1], start=[0])
+    with pytest.raises(ea.InputError, match="pole|holds for"):
+        ea.optimize(start, between=(0, 1), quantity="best", generation=0, certify=True)
+
+
+def test_a_formula_with_an_irrational_constant_is_searched():
+    best = ea.optimize(one_plus_one(2, "c*log(2)").hitting_time().mean, between=(0, 1))
+    assert best.at * math.log(2) == pytest.approx(0.561214674459949, rel=1e-12)
+
+
+def test_an_answer_that_ignores_the_symbol_keeps_its_range():
+    assert ea.optimize(one_plus_one(2), quantity="success", generation=0).between == (0, 1)

@@ -7,8 +7,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import eaexact as ea
 
@@ -175,3 +174,27 @@ def test_a_leading_term_is_in_reach_where_the_formula_is_not():
     assert found.coefficients == {
         -1: sum(math.comb(60, k) * harmonic[k] for k in range(61)) / 2**60
     }
+
+
+def test_a_value_cannot_bring_back_the_symbol_of_a_limit():
+    time = FORK.hitting_time()
+    for gone in (time.probability.limit("p", 0), time.leading_terms("p", 0).probability[1]):
+        with pytest.raises(ea.InputError, match="put p in before"):
+            gone.at(q="p")
+
+
+def test_a_derivative_in_new_symbols_is_true_at_the_ends():
+    slope = FORK.hitting_time().probability.diff("p").at(p="1/n")
+    assert slope.at(n=2, q="1/2") == slope.at(q="1/2").at(n=2) == Fraction(1, 2)
+
+
+def test_a_series_whose_sides_differ_needs_one():
+    chance = COIN.at(p="1/(1 + exp(1/x))").hitting_time().cdf(1)
+    assert chance.domain_text == "x != 0"
+    assert [chance.series("x", 0, side=side).low for side in "+-"] == [1, 0]
+    with pytest.raises(ea.InputError, match="side"):
+        chance.series("x", 0)
+
+
+def test_energies_in_proportion_give_one_exponential():
+    assert cool(energies=[0, "d", "2*d"]).hitting_time().mean.limit("d", "inf") == 1

@@ -145,13 +145,14 @@ class _Curve:
         size = slope.degree() ** 2 * (slope.degree() + slope.height_bits())
         Cost(size * 4e-10).require(f"isolating the roots of degree {slope.degree():,}")
         progress("isolating roots", 0, 1)
-        if self.generator == self.x:
-            yield from (_Critical(self, root) for root in roots_within(slope, span))
-            return
-        for root in roots_within(slope, self.formula.region.span(self.generator)):
-            if self.slope or not root.low == root.high == 1:
+        plain = self.generator == self.x
+        reach = span if plain else self.formula.region.span(self.generator)
+        if roots_within(bottom // shared, reach):
+            raise LimitError(f"the formula has a pole: give an interval for {self.x} without it")
+        for root in roots_within(slope, reach):
+            if not (self.reciprocal and root.low == root.high == 1):
                 found = _Critical(self, root)
-                if _within(found, span):
+                if plain or _within(found, span):
                     yield found
 
 

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 from eaexact.analysis import critical, search
-from eaexact.analysis.optimum import Ask, Optimum
+from eaexact.analysis.optimum import Optimum
 from eaexact.arithmetic.asking import MAX_DIGITS
 from eaexact.arithmetic.formula import Formula
 from eaexact.arithmetic.formula.algebra import lift
-from eaexact.arithmetic.formula.domains import Span
+from eaexact.arithmetic.formula.domains import LINE, Span
 from eaexact.arithmetic.formula.series import read_point
 from eaexact.arithmetic.reading import read_integer, read_list
 from eaexact.arithmetic.values import symbol
 from eaexact.budget import current_limit, limits
 from eaexact.errors import InputError, LimitError, brief, unknown
 
+Ask = Callable[..., Any]  # ask(model, **numbers) gives the quantity
 OF_TIME = ("mean", "variance", "conditional_mean", "conditional_variance", "probability")
 OF_TRACE = ("success", "best")
 MAXIMIZED = ("probability", *OF_TRACE)
@@ -48,7 +50,7 @@ def optimize(
     if isinstance(model, Formula):
         if (quantity, generation, clock) != ("mean", None, {}):
             raise InputError("a formula is its own quantity: give only over, between and maximize")
-        ask: Ask = _itself
+        ask: Ask | None = None
     elif hasattr(model, "trace") and hasattr(model, "symbols"):
         if quantity in OF_TIME and not hasattr(model, "hitting_time"):
             raise InputError(f"this model has no {quantity}: give another quantity")
@@ -61,22 +63,27 @@ def optimize(
         try:
             quick = limits(seconds=min(QUICK, current_limit().seconds))
             with nullcontext() if certify else quick:
-                formula = lift(ask(model))
+                formula = lift(ask(model)) if ask else model
                 _name(formula.symbols or [name], name)
                 x = formula.variable(name) if formula.symbols else symbol(name)
-                return critical.optimum(formula, x, span or formula.region.span(x), maximum, digits)
+                whole = formula.region.span(x)
+                if ask and whole == LINE:  # the answer has not relied on the symbol
+                    whole = search.span_of(model, x)
+                return critical.optimum(formula, x, span or whole, maximum, digits)
         except LimitError:
             if certify:
                 raise
     x = symbol(name)
-    low, high = model.region.span(x) if ask is _itself else search.span_of(model, x)
+    low, high = search.span_of(model, x) if ask else model.region.span(x)
     if span and not low <= span[0] < span[1] <= high:
         raise InputError(f"{name} runs from {low} to {high}: give an interval within that")
-    return search.optimum(model, ask, x, span or (low, high), maximum)
 
+    def value(point: Any, **numbers: Any) -> Any:
+        with limits(seconds=current_limit().seconds / search.SOLVES):
+            given = {name: point}
+            return ask(model.at(given), **numbers) if ask else model.at(given, **numbers)
 
-def _itself(formula: Any, **numbers: Any) -> Any:
-    return lift(formula).at(**numbers) if lift(formula).special is None and numbers else formula
+    return search.optimum(value, x, span or (low, high), maximum)
 
 
 def _asker(quantity: Any, generation: Any, clock: dict[str, Any]) -> Ask:

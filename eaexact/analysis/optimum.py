@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +10,6 @@ from eaexact.arithmetic.formula import Formula
 from eaexact.arithmetic.formula.notation import Text
 from eaexact.arithmetic.roots import Root, real_roots
 from eaexact.arithmetic.values import Expr, to_sympy
-
-Ask = Callable[..., Any]  # ask(model, **numbers) gives the quantity
 
 
 @dataclass(frozen=True, repr=False)

@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from eaexact.analysis.optimum import Ask, Optimum
+from eaexact.analysis.optimum import Optimum
 from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
 from eaexact.arithmetic.floats import Floats
-from eaexact.arithmetic.formula.domains import Domain, Span
+from eaexact.arithmetic.formula.domains import LINE, Domain, Span
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.arithmetic.values import Expr, Value, symbols_of
-from eaexact.budget import current_limit, limits, progress
+from eaexact.budget import progress
 from eaexact.errors import InputError, LimitError
 
 GRID = sorted(
@@ -175,14 +175,10 @@ class _Search:
         return point, min(15, max(1, int(math.log10(abs(point) / error)) if point and error else 1))
 
 
-def optimum(model: Any, ask: Ask, x: Expr, span: Span, maximum: bool) -> Optimum:
-    if span == (-math.inf, math.inf):
+def optimum(value: Callable[..., Any], x: Expr, span: Span, maximum: bool) -> Optimum:
+    """Of `value(point, **numbers)`."""
+    if span == LINE:
         raise InputError(f"a search needs an interval for {x}, with at least one finite end")
-
-    def value(point: Any, **numbers: Any) -> Any:
-        with limits(seconds=current_limit().seconds / SOLVES):
-            return ask(model.at({str(x): point}), **numbers)
-
     search = _Search(value, span, maximum, 0)
     for digits in FINER:
         if search.plateau():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import decimal
 import math
 import numbers
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -65,12 +66,11 @@ class Exact(Fraction):
         return f"Fraction({fmpz(self.numerator)}, {fmpz(self.denominator)})"
 
     def __format__(self, spec: str, /) -> str:
-        if spec[-1:] not in set("eEfFgG%"):
-            return format(str(self), spec)
-        digits = 40 + int("0" + "".join(filter(str.isdigit, spec.partition(".")[2])))
-        whole = max(self.numerator.bit_length() - self.denominator.bit_length(), 0) // 3
-        with precision(4 * (digits + whole)):
-            return format(Ball.around(to_arb(self), digits + whole).midpoint, spec)
+        def enclosed(digits: int) -> Ball:
+            with precision(4 * digits):
+                return Ball.around(to_arb(self), digits)
+
+        return formatted(self, spec, enclosed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Exact, (_LowestTerms(self.numerator, self.denominator),)
@@ -84,8 +84,20 @@ def _staying_exact(name: str) -> Callable[..., Any]:
     return method
 
 
-for _name in ("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "pow", "neg"):
+for _name in "add radd sub rsub mul rmul truediv rtruediv pow neg pos abs".split():  # noqa: SIM905
     setattr(Exact, f"__{_name}__", _staying_exact(f"__{_name}__"))
+
+_NUMERIC = re.compile(r"(?:\.([0-9]+))?([eEfFgG%])$")
+
+
+def formatted(exact: Any, spec: str, enclosed: Callable[[int], Any]) -> str:
+    """An exact answer in any format, given a ball of so many digits around it."""
+    if not (numeric := _NUMERIC.search(spec)):
+        return format(str(exact), spec)
+    ball = enclosed(digits := 40 + int(numeric[1] or 0))
+    if isinstance(ball, Ball) and numeric[2] in "fF%" and ball.midpoint.adjusted() > 9:
+        ball = enclosed(digits + ball.midpoint.adjusted())
+    return str(ball) if ball is UNDEFINED else format(ball, spec)
 
 
 def _decimal(mantissa: fmpz, exponent: fmpz) -> Decimal:
@@ -97,7 +109,9 @@ def _decimal(mantissa: fmpz, exponent: fmpz) -> Decimal:
 def _on_balls(operation: Callable[[Any, Any], Any]) -> Callable[[Ball, Any], Any]:
     def method(self: Ball, other: Any) -> Any:
         if isinstance(other, float) and math.isinf(other):
-            return operation((self.midpoint > 0) - (self.midpoint < 0), other)
+            if (result := operation(1, other)) == operation(-1, other):
+                return result
+            return operation(1 if self > 0 else -1, other) if self else UNDEFINED
         with precision(4 * self.digits + 64):
             try:
                 that = other.to_arb() if isinstance(other, Ball) else to_arb(read_value(other))
@@ -107,7 +121,7 @@ def _on_balls(operation: Callable[[Any, Any], Any]) -> Callable[[Ball, Any], Any
             if not isinstance(result, arb):
                 return result
             if not result.is_finite():
-                raise Undecided("the divisor's ball contains zero")
+                raise Undecided("a divisor's ball contains zero, or a power is not real")
             right = int(result.rel_accuracy_bits() * 0.30103) - 1
             return Ball.around(result, max(0, min(self.digits, right)))
 
@@ -157,6 +171,13 @@ class Ball:
     __rsub__ = _on_balls(lambda a, b: b - a)
     __truediv__ = _on_balls(lambda a, b: a / b)
     __rtruediv__ = _on_balls(lambda a, b: b / a)
+    _op_priority = 11  # so that SymPy leaves `x * ball` to us
+
+    def __pow__(self, exponent: Any) -> Ball:
+        return _on_balls(pow)(self, read_value(exponent))
+
+    def __abs__(self) -> Ball:
+        return -self if self.midpoint < 0 else self
 
     def __neg__(self) -> Ball:
         return Ball(self.midpoint.copy_negate(), self.radius, self.digits)
@@ -179,8 +200,20 @@ class Ball:
         """The midpoint with all its digits, whatever mpmath's working precision is."""
         return self._mpmath_(4 * self.digits + 32, "n")
 
+    def _sympy_(self) -> Any:
+        import sympy
+
+        return sympy.Float(self.to_mpmath(), max(self.digits, 1))
+
     def __format__(self, spec: str) -> str:
-        return format(self.midpoint, spec) if spec else str(self)
+        """Refuses to show digits that are not known."""
+        if not (numeric := _NUMERIC.search(spec)):
+            return format(str(self), spec)
+        if numeric[1] and self.radius:
+            shown = Decimal(format(self.midpoint, numeric[0]).replace("%", "e-2"))
+            if self.radius.adjusted() >= int(shown.as_tuple().exponent):
+                raise InputError(f"only {self.digits} digits are known, too few for {spec!r}")
+        return format(self.midpoint, spec)
 
     def __str__(self) -> str:
         if not self.digits:

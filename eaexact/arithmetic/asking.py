@@ -74,7 +74,7 @@ class Asker:
         if self.float:
             return self._in_floats(question, args)
         if isinstance(self.ar, Balls):
-            return _convert(self._in_balls(question, args), self._ball)
+            return convert(self._in_balls(question, args), self._ball)
         return self._exactly(question, args)
 
     def _run(self, question: Question, args: Path) -> Any:
@@ -89,21 +89,21 @@ class Asker:
                 if isinstance(field := self.ar, Formulas):
                     break
                 if not symbols:
-                    return _convert(raw, lambda x, _: x if _is_special(x) else Exact.of(x))
+                    return convert(raw, lambda x, _: x if _is_special(x) else Exact.of(x))
                 self.ar = Formulas(*map(symbol, symbols))
             except Irrational as outside:
                 self.ar = field = Formulas(*getattr(self.ar, "generators", ()), outside.value)
                 if not symbols and not _worth_a_formula(field):
                     self.ar = Balls(IRRATIONAL_DIGITS)
                     return self(question, *args)
-        again = _Again(self.model, question, args)
+        again = Again(self.model, question, args)
 
         def formula(scalar: Any, path: Path) -> Any:
             if _is_special(scalar) and not symbols and not field.conditions:
                 return scalar
             return Formula.of(field, scalar, symbols, replace(again, path=path))
 
-        return _convert(raw, formula)
+        return convert(raw, formula)
 
     def _in_balls(self, question: Question, args: Path) -> Any:
         """The raw answer, with every ball narrow enough."""
@@ -111,7 +111,7 @@ class Asker:
         tries = 0
         while True:
             try:
-                return _convert(self._run(question, args), self._narrow)
+                return convert(self._run(question, args), self._narrow)
             except Imprecise as trouble:
                 tries += 1
                 last = self.ar.guard > MAX_GUARD
@@ -139,7 +139,7 @@ class Asker:
         except (Irrational, InputError):
             return None
         with self.ar.working():
-            return (_convert(raw, lambda x, _: x if _is_special(x) else arb(x)),)
+            return (convert(raw, lambda x, _: x if _is_special(x) else arb(x)),)
 
     def _ball(self, scalar: Any, _: Path) -> Any:
         assert isinstance(self.ar, Balls)
@@ -148,13 +148,13 @@ class Asker:
 
     def _in_floats(self, question: Question, args: Path) -> Any:
         try:
-            return _convert(self._run(question, args), _finite, arrays=True)
+            return convert(self._run(question, args), _finite, arrays=True)
         except Imprecise as trouble:
             refusal = LimitError(f"{trouble}: ask for digits instead (--digits 15, or digits=15)")
         careful = Asker(self.model)
         careful.ar = Balls(15, literal_floats=True)
         try:
-            return _convert(careful._in_balls(question, args), _rounded, arrays=True)
+            return convert(careful._in_balls(question, args), _rounded, arrays=True)
         except (LimitError, Imprecise):
             raise refusal from None
 
@@ -203,17 +203,17 @@ def _rounded(ball: Any, _: Path) -> Any:
     return float(ball.mid())
 
 
-def _convert(
+def convert(
     raw: Any, leaf: Callable[[Any, Path], Any], path: Path = (), arrays: bool = False
 ) -> Any:
     """Apply `leaf` to each number. With `arrays`, lists of floats become NumPy arrays."""
     if isinstance(raw, dict):
-        return {key: _convert(item, leaf, (*path, key), arrays) for key, item in raw.items()}
+        return {key: convert(item, leaf, (*path, key), arrays) for key, item in raw.items()}
     if arrays and isinstance(raw, np.ndarray) and raw.dtype == float:
         _finite(np.abs(raw).max(initial=0), path)
         return raw
     if isinstance(raw, list | np.ndarray):
-        items = [_convert(item, leaf, (*path, i), arrays) for i, item in enumerate(raw)]
+        items = [convert(item, leaf, (*path, i), arrays) for i, item in enumerate(raw)]
         if arrays and not any(isinstance(item, dict) for item in items):
             return np.array(items)
         return items
@@ -221,7 +221,7 @@ def _convert(
 
 
 @dataclass(frozen=True)
-class _Again(Portable):
+class Again(Portable):
     """The recipe for one number of an answer, to be followed again at given values."""
 
     model: Any

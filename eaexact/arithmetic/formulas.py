@@ -45,6 +45,10 @@ def _scale(value: Value) -> tuple[Fraction, Value]:
     if value.op in ("*", "/"):
         (a, x), (b, y) = map(_scale, value.args)
         return OPERATORS[value.op](a, b), OPERATORS[value.op](x, y)
+    if value.op in ("+", "-"):
+        (a, x), (b, y) = map(_scale, value.args)
+        if (x == y or not a) and (factor := OPERATORS[value.op](a, b)):
+            return factor, y
     if value.op == "^" and value.args[1] == -1:
         return _scale(1 / value.args[0])
     return ONE, value

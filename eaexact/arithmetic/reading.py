@@ -35,6 +35,8 @@ def read_value(given: Any) -> Value:
         return parse(str(given))
     if hasattr(given, "free_symbols"):
         return _from_sympy(given)
+    if hasattr(given, "radius"):
+        raise InputError(f"{brief(given)} is a ball, not an exact number: take its midpoint")
     if hasattr(given, "_sympy_"):
         return read_value(given._sympy_())
     if hasattr(given, "_mpf_"):

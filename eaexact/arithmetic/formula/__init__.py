@@ -10,9 +10,9 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED
+from eaexact.arithmetic.answers import UNDECIDED, UNDEFINED, formatted
 from eaexact.arithmetic.formula import evaluation
-from eaexact.arithmetic.formula.domains import Domain, Signs
+from eaexact.arithmetic.formula.domains import Domain, Signs, definedness
 from eaexact.arithmetic.formula.factors import Factored, horner, used
 from eaexact.arithmetic.formula.notation import Latex, SymPy, Text, wrapped
 from eaexact.arithmetic.formula.source import Python
@@ -103,7 +103,8 @@ class Formula:
 
     @cached_property
     def region(self) -> Domain:
-        return Domain(self.conditions)
+        values = *self.conditions, *self.generators
+        return Domain(dict.fromkeys((*self.conditions, *definedness(values))))
 
     @cached_property
     def domain(self) -> Any:
@@ -134,6 +135,8 @@ class Formula:
         **named: Any,
     ) -> Any:
         """The true answer at these values, inside the domain or not."""
+        if not isinstance(values, Mapping | None):
+            raise InputError(f"give values by name, as in at({min(self.symbols, default='p')}=1)")
         bindings = read_bindings({**(values or {}), **named}, self.symbols)
         if (digits or float) and (missing := [n for n in self.symbols if n not in bindings]):
             raise InputError(f"give {', '.join(missing)} a value, or ask for the exact answer")
@@ -252,9 +255,7 @@ class Formula:
         return self.summary() if self.is_long else self._text
 
     def __format__(self, spec: str) -> str:
-        if spec[-1:] in set("eEfFgG%"):
-            return format(self.at(digits=60), spec)
-        return format(str(self), spec)
+        return formatted(self, spec, lambda digits: self.at(digits=digits))
 
     def _repr_latex_(self) -> str | None:
         if self.is_long:

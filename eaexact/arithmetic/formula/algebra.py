@@ -77,7 +77,7 @@ def placed(given: Any, symbols: Iterable[str], conditions: Iterable[Value], agai
 
 def in_numbers(exact: Any, digits: int | None = None, float: bool = False) -> Any:
     if isinstance(exact, Ball):
-        if digits and digits > exact.digits:
+        if exact.digits < (13 if float else digits or 0):
             raise LimitError(f"here only {exact.digits} digits are known: give rational values")
         return exact.__float__() if float else exact
     if exact is UNDEFINED or lift(exact).special or not (digits or float):
@@ -109,7 +109,8 @@ class _Given:
 
 @dataclass(frozen=True)
 class Derived:
-    """The recipe `function(*operands)`. A `variable` gets its value only after that."""
+    """The recipe `function(*operands)`. The `variable` of a limit, series or derivative gets its
+    value only after that."""
 
     function: Callable[..., Any]
     operands: tuple[Formula, ...]
@@ -121,18 +122,31 @@ class Derived:
             bindings = {**bindings, **literal}
         first = {name: value for name, value in bindings.items() if name != self.variable}
         if any(self.variable in symbols_of(value) for value in first.values()):
-            raise InputError(f"put {self.variable} in before the series or derivative is taken")
+            raise InputError(
+                f"put {self.variable} in before the limit, series or derivative in it is taken"
+            )
         operands = [_bound(operand, first) for operand in self.operands]
         result = self.function(*operands)
         if self.variable in bindings and self.variable in getattr(result, "symbols", ()):
-            defined = result.special is None
-            result = (
-                self.finish(operands[0], result, bindings[self.variable]) if defined else UNDEFINED
-            )
+            if result.special is not None:
+                return UNDEFINED
+            result = self.finish(operands[0], result, bindings[self.variable])
+            if symbols := frozenset().union(*map(symbols_of, bindings.values())):
+                symbols |= set(operands[0].symbols) - {self.variable}
+                again = partial(_in_turn, self, bindings)
+                result = placed(result, symbols, getattr(result, "conditions", ()), again)
         return in_numbers(result, **numbers)
 
     def finish(self, operand: Formula, result: Formula, value: Any) -> Any:
         return result.inside({self.variable: value})
+
+
+def _in_turn(
+    again: Derived, earlier: Mapping[str, Any], later: Mapping[str, Any], **numbers: Any
+) -> Any:
+    return again(
+        {**later, **{name: substitute(value, later) for name, value in earlier.items()}}, **numbers
+    )
 
 
 def _bound(formula: Formula, bindings: Mapping[str, Any]) -> Any:

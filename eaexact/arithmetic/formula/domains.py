@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -13,7 +13,17 @@ from eaexact.arithmetic.formula.factors import Factored, as_value, horner, used
 from eaexact.arithmetic.formulas import Formulas, Terms
 from eaexact.arithmetic.precision import precision
 from eaexact.arithmetic.roots import Root, real_roots, sign_at, simplest_between
-from eaexact.arithmetic.values import ONE, ZERO, Expr, Value, symbol, to_arb, to_sympy
+from eaexact.arithmetic.values import (
+    ONE,
+    ZERO,
+    Expr,
+    Value,
+    nodes,
+    symbol,
+    symbols_of,
+    to_arb,
+    to_sympy,
+)
 
 Signs = frozenset[int]
 Span = tuple[Any, Any]  # open, with Fractions or infinities for ends
@@ -149,6 +159,19 @@ class Domain:
             parts += [to_sympy(x) > to_sympy(low)] if low > -math.inf else []
             parts += [to_sympy(x) < to_sympy(high)] if high < math.inf else []
         return sympy.And(*parts, *(condition.to_sympy() > 0 for condition in self.rest))
+
+
+def definedness(values: Iterable[Value]) -> Iterator[Value]:
+    """Conditions under which the values are real numbers, and smooth."""
+    for node in (node for value in values for node in nodes(value) if node.symbols):
+        first, last = node.args[0], node.args[-1]
+        whole = isinstance(last, Fraction) and last.denominator == 1
+        if node.op == "/" and symbols_of(last):
+            yield last**2
+        elif node.op == "^" and whole:
+            yield from [first**2] * (last < 0)
+        elif node.op in ("^", "log") and symbols_of(first):
+            yield first
 
 
 def _key(function: Factored) -> Any:

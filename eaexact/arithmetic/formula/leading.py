@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from eaexact.arithmetic.answers import Exact
-from eaexact.arithmetic.asking import Asker, Path, Question, _Again, _convert
+from eaexact.arithmetic.asking import Again, Asker, Path, Question, convert
 from eaexact.arithmetic.formula import Formula, algebra, series
 from eaexact.arithmetic.formula.series import Approach, Series
 from eaexact.arithmetic.protocol import Arithmetic, Imprecise, Scalar, memoized
@@ -138,7 +138,7 @@ class LeadingAsker(Asker):
                     continue
             return self._from(last, question, args)
         except Imprecise:
-            return _convert(super().__call__(question, *args), self._of_formula)
+            return convert(super().__call__(question, *args), self._of_formula)
 
     def _of_formula(self, answer: Any, _: Path) -> Any:
         formula = algebra.lift(answer)
@@ -161,10 +161,12 @@ class LeadingAsker(Asker):
                 return Exact(0) if isinstance(lead, Lead) else lead
             if not lead.c:
                 raise Imprecise("the leading terms cancel")
-            recipe = _Again(self.model, question, args, path)
+            recipe = Again(self.model, question, args, path)
             unsolved = Formula({}, {}, (), (), tuple(sorted(symbols | {name})), recipe)
-            again = algebra.Derived(partial(series.coefficient, approach, lead.k), (unsolved,))
+            again = algebra.Derived(
+                partial(series.coefficient, approach, lead.k), (unsolved,), name
+            )
             c = algebra.answer(ar.field, lead.c, symbols - {name}, ar.conditions, again)
             return Series(approach, approach.small, {lead.k: c}, lead.k + 1)
 
-        return _convert(raw, term)
+        return convert(raw, term)

@@ -21,7 +21,7 @@ from eaexact.arithmetic.values import Expr, Value
 class Text:
     """What people read."""
 
-    times, pi = "*", "pi"
+    pi = "pi"
     brackets, conjunction, unequal = "({})", " and ", "!="
 
     def __init__(self, symbols: Iterable[str] = ()) -> None:
@@ -45,8 +45,11 @@ class Text:
     def log(self, argument: str) -> str:
         return f"log({argument})"
 
+    def times(self, factors: Sequence[str]) -> str:
+        return "*".join(factors)
+
     def quotient(self, above: list[str], below: list[str]) -> str:
-        top, bottom = self.times.join(above), self.times.join(below)
+        top, bottom = self.times(above), self.times(below)
         return f"{top}/{bottom if len(below) == 1 else self.brackets.format(bottom)}"
 
     def value(self, value: Value) -> str:
@@ -59,8 +62,8 @@ class Text:
             exponent = self._exponents[generator]
             return self.exp(exponent._replace(constant=exponent.constant * power))
         if generator.op == "^":
-            base, exponent = generator.args
-            return self.raised(self.enclosed(self.value(base)), self.value(exponent * power))
+            base, exponent = self.enclosed(self.value(generator.args[0])), generator.args[1] * power
+            return base if exponent == 1 else self.raised(base, self.value(exponent))
         if generator.op == "log":
             atom = self.log(self.value(generator.args[0]))
         else:
@@ -72,7 +75,7 @@ class Text:
         for powers, c in terms.items():
             parts = [self.power(g, k) for g, k in zip(generators, powers, strict=True) if k]
             number = [self.integer(abs(c))] * (abs(c) != 1 or not parts)
-            found.append("-" * (c < 0) + self.times.join(number + parts))
+            found.append("-" * (c < 0) + self.times(number + parts))
         return found
 
     def sum(self, parts: Sequence[str]) -> str:
@@ -99,9 +102,7 @@ class Text:
                 text = self.power(generator, abs(power))
             (above if power > 0 else below).append(text)
         above = above or ["1"]
-        return "-" * (constant < 0) + (
-            self.quotient(above, below) if below else self.times.join(above)
-        )
+        return "-" * (constant < 0) + (self.quotient(above, below) if below else self.times(above))
 
     def domain(self, domain: Domain) -> str:
         """Nothing if there is no condition."""
@@ -124,15 +125,10 @@ class Text:
 class SymPy(Text):
     """What SymPy's parser reads, given the symbols."""
 
+    TAKEN = ("exp", "log", "pi", "Symbol", "Integer", "__debug__")
+
     def name(self, name: str) -> str:
-        taken = keyword.iskeyword(name) or name in (
-            "exp",
-            "log",
-            "pi",
-            "Symbol",
-            "Integer",
-            "__debug__",
-        )
+        taken = keyword.iskeyword(name) or name in self.TAKEN
         plain = name.isidentifier() and unicodedata.is_normalized("NFKC", name)
         return name if plain and not taken else f"Symbol({name!r})"
 
@@ -148,7 +144,7 @@ GREEK = {
 class Latex(Text):
     """For math mode, with no package. An `inline` formula can be broken across lines."""
 
-    times, pi = " ", r"\pi"
+    pi = r"\pi"
     brackets, conjunction, unequal = r"\left({}\right)", r",\ ", r"\neq"
 
     def __init__(self, symbols: Iterable[str] = (), inline: bool = False) -> None:
@@ -169,6 +165,11 @@ class Latex(Text):
         # As text a digit takes a quarter of the memory in TeX that it takes as mathematics.
         return "\\allowbreak ".join(rf"\mbox{{{part}}}" for part in re.findall(".{1,40}", digits))
 
+    def times(self, factors: Sequence[str]) -> str:
+        """A space is not seen, so a numeral needs a dot before it."""
+        numeral = re.compile(r"[0-9]|\\mbox").match
+        return factors[0] + "".join(r" \cdot" * bool(numeral(f)) + f" {f}" for f in factors[1:])
+
     def raised(self, base: str, exponent: str) -> str:
         return f"{base}^{{{exponent}}}"
 
@@ -182,7 +183,7 @@ class Latex(Text):
         if self.inline:
             return super().quotient(above, below)
         top, bottom = (
-            side[0][6:-7] if len(side) == 1 and _BRACKETED.fullmatch(side[0]) else " ".join(side)
+            side[0][6:-7] if len(side) == 1 and _BRACKETED.fullmatch(side[0]) else self.times(side)
             for side in (above, below)
         )
         return rf"\frac{{{top}}}{{{bottom}}}"

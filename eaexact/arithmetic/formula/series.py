@@ -281,7 +281,11 @@ def _ways(formula: Formula, approaches: list[Approach]) -> list[tuple[Formula, A
 def series(formula: Formula, approaches: list[Approach], terms: int) -> Series:
     if formula.special is not None:
         raise InputError(f"the answer is {formula} throughout its domain, and has no series")
-    return _series(*_ways(formula, approaches)[0], terms)
+    first, *others = _ways(formula, approaches)
+    found = _series(*first, terms)
+    if others and found.small != found.approach.small:
+        raise InputError(f"as {found.approach} the series depends on the side: give '+' or '-'")
+    return found
 
 
 def limit(approaches: list[Approach], answer: Any) -> Any:
@@ -291,7 +295,7 @@ def limit(approaches: list[Approach], answer: Any) -> Any:
     for other, more in others:
         first, needed = first if algebra.equal(first, other) else UNDEFINED, needed + more
     conditions = (value for value in needed if name not in symbols_of(value))
-    again = algebra.Derived(partial(limit, approaches), (formula,))
+    again = algebra.Derived(partial(limit, approaches), (formula,), name)
     return algebra.placed(first, set(formula.symbols) - {name}, conditions, again)
 
 

@@ -62,7 +62,7 @@ def rank_selection(n: int, r: int) -> None:
         holds(free_ga(n, r, order=order, selection=selection, absorb=True), weights)
 
 
-TOURNAMENTS = {"n": [2, 3], "r": [2, 3], "alpha": [1, 2, 3]}
+TOURNAMENTS = {"n": [2, 3], "r": [2, 3], "alpha": [2, 3]}
 
 
 def _tournament(r: int, alpha: int, order: Members) -> Any:

@@ -160,7 +160,7 @@ def any_crossover(selection: str, crossover: str, children: int) -> None:
 @claim(
     "model.rows.cuts",
     expect="proved",
-    over={"crossover": list(CROSSOVERS), "bits": [3, 4, 5], "children": [1, 2]},
+    over={"crossover": list(CROSSOVERS), "bits": [3, 4], "children": [1, 2]},
     deep={"bits": [3, 4, 5, 6]},
 )
 def longer_strings(crossover: str, bits: int, children: int) -> None:

@@ -109,7 +109,7 @@ def updates_q(ga: Any, child: Child) -> None:
         )
 
 
-@claim("theorem-3.6", expect="proved", over=MEDIUM, deep=LARGE)
+@claim("theorem-3.6", expect="proved", over=SMALL + sizes((2, 5), (3, 4)), deep=LARGE)
 def crossoverless(n: int, r: int) -> None:
     """For every k, the chance of types a_1, ..., a_k at the first k addresses of P(t + 1) is the
     printed sum over the tuples of P(t).

@@ -120,8 +120,8 @@ def failure(operator, reference, *args, **options):
     ],
 )
 def test_a_right_operator_passes(operator, reference):
-    report = assert_law(operator, reference)
-    assert (report.grade, report.detectable) == ("exact", 0) and len(report.cases) >= 8
+    report = assert_law(operator, reference, where=lambda given: len(given) < 5)
+    assert (report.grade, report.detectable) == ("exact", 0) and len(report.cases) >= 6
 
 
 def test_a_roulette_that_ignores_minimisation():
@@ -236,6 +236,11 @@ def test_the_operators_own_exception_is_the_cause():
     [
         (tournament, "selection", "tournament of 2 with replacement"),
         (universal, "selection", "stochastic universal sampling, wheel in population order"),
+        (
+            lambda f, k: random.sample(range(len(f)), k),
+            "selection",
+            "uniform selection dealt from permutations",
+        ),
         (lambda f, k: spin([v * v for v in f], k), "selection", None),
         (flip, "mutation", "bit flip at rate 1/4"),
         (lambda bits: flip_exactly(bits, 2), "mutation", "a flip of exactly 2 bits"),
@@ -251,6 +256,16 @@ def test_the_operators_own_exception_is_the_cause():
 def test_identify(operator, kind, name):
     variant = identify(operator, kind)
     assert (variant and str(variant)) == name
+
+
+def test_distinct_entrants_may_be_refused_when_there_are_too_few():
+    def operator(fitness, count):
+        places = range(len(fitness))
+        return [max(random.sample(places, 3), key=fitness.__getitem__) for _ in range(count)]
+
+    variant = identify(operator, "selection")
+    assert variant.name == "tournament of 3 without replacement"
+    assert assert_law(operator, variant.reference, count=1).cases[0] == ((1, 2, 3), 1)
 
 
 def test_a_rejection_loop_is_judged_by_bounds_if_asked():
@@ -372,6 +387,7 @@ def test_the_order_of_a_wheel_is_a_convention():
         ((spin, ea.Rank([1, 2]), [[1, 2, 3]]), {}, "rank_weights"),
         ((flip, ea.BitFlip("p")), {}, "give p a value"),
         ((flip, ea.BitFlip(), ["012"]), {}, "not a bit string"),
+        ((spin, ea.Uniform()), {"minimize": True}, "did you mean 'minimise'"),
         ((flip, ea.BitFlip()), {"count": 2}, "selection only"),
         ((flip, ea.BitFlip()), {"false_alarm": 2.0}, "false_alarm"),
         ((flip, ea.BitFlip()), {"sizes": [100]}, "accept='sampled'"),

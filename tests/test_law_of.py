@@ -17,8 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction as F
 from functools import partial
 from os import urandom
-from random import choice as saved_choice
-from random import random as saved_random
+from random import choice as saved_choice, random as saved_random
 
 import numpy as np
 import pytest
@@ -262,6 +261,7 @@ UNSEEN = {
     "a square": (lambda: random.random() ** 2, "power"),
     "two uniforms": (lambda: random.random() < random.random(), "compares two"),
     "an unsorted search": (lambda: np.searchsorted([1, 0], np.random.rand(2))[0], "compares two"),
+    "a coarse threshold": (lambda: random.random() < np.float32(0.1), "with a float32"),
     "a sum of uniforms": (lambda: random.random() + random.random(), "not linear"),
     "a normal draw": (lambda: GENERATOR.normal(), "normal()"),
     "a huge binomial": (lambda: GENERATOR.binomial(10**7, 0.5), "binomial()"),

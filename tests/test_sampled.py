@@ -183,6 +183,7 @@ def test_a_time_too_unlikely_for_floats_is_still_possible():
         (lambda: assert_hitting_time(lambda: None, MODEL), "give the horizon"),
         (lambda: assert_hitting_time(lambda: 1.5, MODEL), "whole number"),
         (lambda: assert_hitting_time(int, ea.OneMax(3)), "must be a model"),
+        (lambda: samples_needed([0.5, 0.5], 0.1), "must map outcomes"),
         (lambda: samples_needed({0: 1}, 0), "error must be"),
     ],
 )

@@ -12,11 +12,10 @@ from functools import partial
 from typing import Any
 
 from eaexact.arithmetic.parameters import UserFunction
-from eaexact.arithmetic.reading import read_integer, read_law, read_list
-from eaexact.arithmetic.values import sign
+from eaexact.arithmetic.reading import read_integer, read_list
 from eaexact.chains.hitting import HittingTime
 from eaexact.chains.model import Model
-from eaexact.errors import InputError, LimitError, brief
+from eaexact.errors import InputError, LimitError, brief, unknown
 from eaexact.models.populations import PopulationModel
 from eaexact.operators.crossover import Crossover
 from eaexact.operators.mutation import Mutation, MutationMatrix
@@ -65,6 +64,8 @@ class Report:
 
 
 def kind_for(reference: Any, **options: Any) -> Kind:
+    if stray := options.keys() - (known := ("count", "minimise", "ordered")):
+        raise unknown("option", min(stray), known)
     if isinstance(reference, Selection | SelectionVariant):
         return Selections(reference, **options)
     if options:
@@ -107,8 +108,6 @@ def assert_law(
     rich in ties, zeros and negatives; `sizes` sets their lengths and `where` picks among them.
     """
     __tracebackhide__ = True
-    if stray := selection.keys() - {"count", "minimise", "ordered"}:
-        raise TypeError(f"assert_law() got an unexpected keyword argument {min(stray)!r}")
     kind, bench = kind_for(reference, **selection), Bench(accept, paths, samples, seed)
     evidence.surprise(false_alarm, 1)  # refuses a bad one, even if nothing comes to be sampled
     _check_signature(operator, kind)
@@ -132,7 +131,7 @@ def assert_law(
         return law
 
     found = survey(kind, _cases(kind, inputs, sizes, where), judged, thrifty=defaults)
-    refused = tuple(case for case, law in found if any(isinstance(o, Raised) for o in law))
+    refused = tuple(case for case, law in found if law.refuses)
     if len(refused) == len(found) and inputs is where is None:
         refusal = next(iter(found[0][1]))
         raise LawError(f"the operator refused every input, as with {shown(refusal)}")
@@ -217,10 +216,7 @@ def assert_sampled(
 ) -> Report:
     """Raise LawError if seeded runs of `call()` contradict these probabilities of outcomes."""
     __tracebackhide__ = True
-    if not isinstance(law, Mapping) or getattr(law, "grade", "exact") != "exact":
-        raise InputError(f"the law must map outcomes to exact probabilities, not be {brief(law)}")
-    chances = zip(map(frozen, law), read_law(list(law.values()), "the law"), strict=True)
-    expected = {outcome: float(chance) for outcome, chance in chances if sign(chance) != 0}
+    expected = {frozen(outcome): chance for outcome, chance in evidence.read_chances(law).items()}
     bench = Bench("sampled", samples=samples, seed=seed)
     detectable = evidence.detectable(expected, bench.samples, false_alarm)
     counts = bench.sample(call, bench.samples, [expected])

@@ -17,6 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from eaexact.arithmetic.reading import read_law
+from eaexact.arithmetic.values import sign
 from eaexact.errors import InputError, brief
 
 FALSE_ALARM = 1e-9
@@ -69,11 +71,19 @@ def detectable(law: Mapping[Any, Any], samples: int, false_alarm: float = FALSE_
     return _detectable(chances, samples, surprise(false_alarm, 2 * len(law) + 1))
 
 
+def read_chances(law: Any) -> dict[Any, float]:
+    """The possible outcomes of a law that a user gives."""
+    if not isinstance(law, Mapping) or getattr(law, "grade", "exact") != "exact":
+        raise InputError(f"the law must map outcomes to exact probabilities, not be {brief(law)}")
+    chances = zip(law, read_law(list(law.values()), "the law"), strict=True)
+    return {outcome: float(chance) for outcome, chance in chances if sign(chance) != 0}
+
+
 def samples_needed(law: Mapping[Any, Any], error: float, false_alarm: float = FALSE_ALARM) -> int:
     """Enough samples to catch, 99 times in 100, an outcome whose probability is off by `error`."""
     if not 1e-7 <= error < 1:
         raise InputError(f"error must be at least 1e-7 and less than 1, not {brief(error)}")
-    low, high = 1, 10**18
+    low, high, law = 1, 10**18, read_chances(law)
     while high - low > 1 + low // 1000:
         middle = max(math.isqrt(low * high), low + 1)
         enough = detectable(law, middle, false_alarm) <= error

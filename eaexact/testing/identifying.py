@@ -43,6 +43,8 @@ class Variant(NamedTuple):
 
 def _selections(_: Laws) -> Candidates:
     yield "uniform selection", Selections(Uniform())
+    dealt = known.TournamentVariant(1, "permutations")
+    yield "uniform selection dealt from permutations", Selections(dealt)
     yield "proportional selection", Selections(Proportional())
     for wheel, order in (
         ("population", "in population order"),
@@ -121,6 +123,8 @@ KINDS: dict[str, tuple[Kind, Callable[[Laws], Candidates]]] = {
 
 
 def follows(kind: Kind, case: Any, law: GradedLaw) -> bool:
+    if isinstance(kind, Selections) and law.refuses:
+        return kind.size(case) < kind.least_members
     if isinstance(kind, Selections) and not kind.ordered:
         merged: dict[Any, Fraction] = {}
         for outcome, chance in law.items():

@@ -97,6 +97,11 @@ class GradedLaw(dict[Any, Fraction]):
         self.grade, self.unexplored, self.reason = grade, unexplored, reason
         self.paths, self.runs, self.draws, self.rounded = paths, runs, draws or {}, rounded
 
+    @property
+    def refuses(self) -> bool:
+        """Whether the call always raises an exception."""
+        return bool(self) and all(isinstance(outcome, Raised) for outcome in self)
+
     def __repr__(self) -> str:
         grade = {
             "exact": "",

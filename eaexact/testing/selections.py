@@ -46,10 +46,18 @@ class Selections(Kind):
         self.minimise, self.ordered = minimise, ordered and getattr(reference, "ordered", True)
 
     def inputs(self, sizes: Sequence[int] | None) -> list[Any]:
-        fixed = [len(self.reference.weights)] if isinstance(self.reference, Rank) else None
+        if not sizes and isinstance(self.reference, Rank):
+            sizes = [len(self.reference.weights)]
+        least = max(2, self.least_members)
         return [
-            vector for size in sizes or fixed or (2, 3, 4, 5) for vector in fitness_vectors(size)
+            v for size in sizes or range(least, max(least, 5) + 1) for v in fitness_vectors(size)
         ]
+
+    @property
+    def least_members(self) -> int:
+        """With fewer, a tournament may well refuse to draw distinct entrants."""
+        distinct = getattr(self.reference, "entrants", "") == "without replacement"
+        return self.reference.size if distinct else 1
 
     def read(self, given: Any) -> Case:
         fitness = tuple(read_list(given, "fitness"))
@@ -119,7 +127,7 @@ class Selections(Kind):
     def open_fault(self, case: Case, law: GradedLaw, slack: float) -> str:
         """It may refuse. Otherwise it must give as many members as asked, and favour the better."""
         merit, count = self._merit(case), case[1]
-        if all(isinstance(outcome, Raised) for outcome in law):
+        if law.refuses:
             return ""
         places = range(len(merit))
         for outcome in law:

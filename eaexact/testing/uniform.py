@@ -81,7 +81,9 @@ def _comparison(plain: Any, below: bool | None, above: bool | None) -> Any:
         if type(other) is not OpenUniform and isinstance(other, float) and not math.isfinite(other):
             return plain(0.0, other)
         if not (terms := self._terms(other)):
-            return plain(self._value("compares two uniform draws"), other)
+            both = type(other) is OpenUniform
+            use = "two uniform draws" if both else f"a uniform draw with a {type(other).__name__}"
+            return plain(self._value(f"compares {use}"), other)
         if self.scale == terms[0]:
             return plain(self.shift, terms[1])
         if below == above:

@@ -146,6 +146,11 @@ def test_overlapping_balls_are_undecided():
         bool(third <= third)
 
 
+def test_a_ball_of_any_exponent_knows_what_it_holds():
+    tiny = ea.Chain([["1/2", "1/2"], [0, 1]], target=[1]).hitting_time(digits=9).survival(10**12)
+    assert 0 not in tiny and "exp(-10^12*log(2))" in tiny
+
+
 def test_answers_pickle():
     chain = ea.Chain.from_step(lambda s, rng, p: rng.coin(p), False, bool, p=ea.symbol("p"))
     formula, time = pickle.loads(pickle.dumps((chain.hitting_time().mean, chain.hitting_time())))

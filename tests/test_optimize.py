@@ -153,5 +153,10 @@ def test_a_formula_with_an_irrational_constant_is_searched():
     assert best.at * math.log(2) == pytest.approx(0.561214674459949, rel=1e-12)
 
 
+def test_a_cost_may_hold_the_symbol():
+    best, searched = (ea.optimize(one_plus_one(2), cost="1 + p", certify=c) for c in (True, False))
+    assert f"{best.at:.12f}" == f"{searched.at:.12f}" == "0.467431971900"
+
+
 def test_an_answer_that_ignores_the_symbol_keeps_its_range():
     assert ea.optimize(one_plus_one(2), quantity="success", generation=0).between == (0, 1)

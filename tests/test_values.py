@@ -7,8 +7,7 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.reading import read_value
@@ -96,3 +95,10 @@ def test_a_long_sympy_sum_is_read():
     assert float(
         read_value(sum(sympy.exp(-k * x) for k in range(300)).subs(x, 1))
     ) == pytest.approx(1.5819767068693265)
+
+
+def test_a_set_is_no_table_and_a_word_no_flag():
+    with pytest.raises(ea.InputError, match="no order"):
+        ea.Fitness({3, 1, 2})
+    with pytest.raises(ea.InputError, match="True or False"):
+        ea.Plus(ea.OneMax(2), size=1).hitting_time(float="false")

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import nullcontext
-from functools import partial
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from eaexact.analysis import critical, search
@@ -14,8 +13,8 @@ from eaexact.arithmetic.formula import Formula
 from eaexact.arithmetic.formula.algebra import lift
 from eaexact.arithmetic.formula.domains import LINE, Span
 from eaexact.arithmetic.formula.series import read_point
-from eaexact.arithmetic.reading import read_integer, read_list
-from eaexact.arithmetic.values import symbol
+from eaexact.arithmetic.reading import read_integer, read_list, read_value
+from eaexact.arithmetic.values import substitute, symbol, symbols_of
 from eaexact.budget import current_limit, limits
 from eaexact.errors import InputError, LimitError, brief, unknown
 
@@ -47,6 +46,8 @@ def optimize(
     the result is not certified; `certify=True` or `False` insists on one or the other.
     """
     digits = read_integer(digits, "digits", 1, MAX_DIGITS)
+    if not {maximize, certify} <= {True, False, None}:
+        raise InputError("maximize and certify are True, False or None")
     if isinstance(model, Formula):
         if (quantity, generation, clock) != ("mean", None, {}):
             raise InputError("a formula is its own quantity: give only over, between and maximize")
@@ -54,7 +55,7 @@ def optimize(
     elif hasattr(model, "trace") and hasattr(model, "symbols"):
         if quantity in OF_TIME and not hasattr(model, "hitting_time"):
             raise InputError(f"this model has no {quantity}: give another quantity")
-        ask = _asker(quantity, generation, clock)
+        ask = _asker(quantity, generation)
     else:
         raise InputError(f"optimize takes a model with a symbol, or a formula, not {brief(model)}")
     name, span = _name(model.symbols, over), _span(between)
@@ -63,7 +64,7 @@ def optimize(
         try:
             quick = limits(seconds=min(QUICK, current_limit().seconds))
             with nullcontext() if certify else quick:
-                formula = lift(ask(model)) if ask else model
+                formula = lift(ask(model, **clock)) if ask else model
                 _name(formula.symbols or [name], name)
                 x = formula.variable(name) if formula.symbols else symbol(name)
                 whole = formula.region.span(x)
@@ -81,12 +82,23 @@ def optimize(
     def value(point: Any, **numbers: Any) -> Any:
         with limits(seconds=current_limit().seconds / search.SOLVES):
             given = {name: point}
-            return ask(model.at(given), **numbers) if ask else model.at(given, **numbers)
+            if ask is None:
+                return model.at(given, **numbers)
+            costs = {key: _with(cost, given) for key, cost in clock.items()}
+            return ask(model.at(given), **costs, **numbers)
 
     return search.optimum(value, x, span or (low, high), maximum)
 
 
-def _asker(quantity: Any, generation: Any, clock: dict[str, Any]) -> Ask:
+def _with(cost: Any, given: dict[str, Any]) -> Any:
+    """A cost may depend on the symbol too."""
+    with suppress(InputError):
+        if symbols_of(value := read_value(cost)) & set(given):
+            return substitute(value, given)
+    return cost
+
+
+def _asker(quantity: Any, generation: Any) -> Ask:
     if not callable(quantity) and quantity not in OF_TIME + OF_TRACE:
         raise unknown("quantity", quantity, OF_TIME + OF_TRACE)
     if (quantity in OF_TRACE) != (generation is not None):
@@ -95,11 +107,11 @@ def _asker(quantity: Any, generation: Any, clock: dict[str, Any]) -> Ask:
             f"the quantity {getattr(quantity, '__name__', quantity)} {need} generation"
         )
     if callable(quantity):
-        return partial(quantity, **clock)
+        return quantity
     if quantity in OF_TIME:
-        return lambda model, **numbers: getattr(model.hitting_time(**clock, **numbers), quantity)
+        return lambda model, **numbers: getattr(model.hitting_time(**numbers), quantity)
     time = read_integer(generation, "generation")
-    return lambda model, **numbers: getattr(model.trace(time, **clock, **numbers), quantity)
+    return lambda model, **numbers: getattr(model.trace(time, **numbers), quantity)
 
 
 def _name(symbols: Any, over: Any) -> str:

@@ -153,7 +153,8 @@ class Ball:
 
     def __contains__(self, number: Any) -> bool:
         value = read_value(number)
-        if isinstance(value, Fraction):
+        moderate = max(abs(self.midpoint.adjusted()), abs(self.radius.adjusted())) < 10**6
+        if isinstance(value, Fraction) and moderate:
             return abs(value - Fraction(self.midpoint)) <= Fraction(self.radius)
         with precision(4 * self.digits + 256):
             ball, point = self.to_arb(), to_arb(value)

@@ -27,7 +27,7 @@ from eaexact.arithmetic.rationals import Irrational, Rationals
 from eaexact.arithmetic.reading import read_integer
 from eaexact.arithmetic.values import Expr, symbol, symbols_of
 from eaexact.budget import current_limit, limits
-from eaexact.errors import InputError, LimitError
+from eaexact.errors import InputError, LimitError, brief
 
 MAX_DIGITS = 100_000
 MAX_GUARD = 40_000  # bits of working precision beyond those asked for
@@ -59,6 +59,8 @@ class Asker:
     """Asks questions of one model, keeping the arithmetic and its memo between them."""
 
     def __init__(self, model: Any, digits: int | None = None, float: bool = False) -> None:
+        if float not in (True, False, None):
+            raise InputError(f"float is True or False, not {brief(float)}")
         if digits is not None and float:
             raise InputError("ask for digits or for floats, not both")
         self.model, self.float = model, float

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
@@ -109,6 +109,8 @@ def read_list(given: Any, key: str) -> list[Any]:
 
 
 def read_values(given: Any, key: str) -> tuple[Value, ...]:
+    if isinstance(given, Set):
+        raise InputError(f"{key} is a set, which has no order: give a list")
     items = read_list(given, key)
     if not items:
         raise InputError(f"{key} is empty")

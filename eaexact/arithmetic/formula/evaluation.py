@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -95,12 +96,11 @@ def on_arrays(formula: Formula, /, *listed: Any, **named: Any) -> Any:
 
 
 def _floats(given: Any) -> Array:
-    try:
-        return np.asarray(
-            math.inf if isinstance(given, str) and is_infinite(given) else given, float
-        )
-    except (TypeError, ValueError):
-        raise InputError(f"{brief(given)} is not an array of real numbers") from None
+    with suppress(TypeError, ValueError):
+        if not np.iscomplexobj(given):
+            infinite = isinstance(given, str) and is_infinite(given)
+            return np.asarray(math.inf if infinite else given, float)
+    raise InputError(f"{brief(given)} is not an array of real numbers")
 
 
 def _rounded(formula: Formula, columns: Mapping[str, Array], size: int) -> tuple[Array, Array]:

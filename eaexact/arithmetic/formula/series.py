@@ -15,7 +15,7 @@ from eaexact.arithmetic.formula.domains import POSITIVE, Domain
 from eaexact.arithmetic.formula.factors import Factored, as_value, horner, used
 from eaexact.arithmetic.formula.germs import Germ
 from eaexact.arithmetic.formula.notation import Latex, Text, wrapped
-from eaexact.arithmetic.formulas import Formulas, Terms
+from eaexact.arithmetic.formulas import Formulas
 from eaexact.arithmetic.protocol import Imprecise, Scalar
 from eaexact.arithmetic.rationals import Field, Irrational, Rationals
 from eaexact.arithmetic.reading import about, is_infinite, read_value
@@ -69,7 +69,8 @@ class Approach:
     def expand(self, ar: Field, formula: Formula, terms: int) -> tuple[Value, Germ, Scalar]:
         """A small quantity, the series in it, and the leading coefficient of the denominator."""
         parts = formula.numerator, formula.denominator
-        moving = [g for g in used(formula.generators, *parts) if g.symbols & self.symbol.symbols]
+        variables = used(formula.generators, *parts)
+        moving = [g for g in variables if g.symbols & self.symbol.symbols]
         small, vanishing = self._scale(formula, moving)
         degree = sum(len(part) for part in parts)
         length = terms
@@ -78,7 +79,11 @@ class Approach:
             Cost(degree * length * dense * 1e-6).require(f"a series of {length:,} terms")
             one = Germ(0, [ar.one] + [ar.zero] * (length - 1))
             point = [
-                self._germ(ar, g, one, vanishing) if g in moving else _still(ar, g, parts, formula)
+                self._germ(ar, g, one, vanishing)
+                if g in moving
+                else ar.number(g)
+                if g in variables
+                else None
                 for g in formula.generators
             ]
             top, bottom = (horner(part, point, one) for part in parts)
@@ -124,10 +129,6 @@ class Approach:
         if isinstance(self.point, float):
             return Germ(-1, one.coefficients) * -self.side
         return Germ(1, one.coefficients) * self.side + ar.number(self.point)
-
-
-def _still(ar: Field, generator: Expr, parts: tuple[Terms, Terms], formula: Formula) -> Scalar:
-    return ar.number(generator) if generator in used(formula.generators, *parts) else None
 
 
 def value_in(ar: Field, scalar: Scalar) -> Value:

@@ -98,3 +98,9 @@ def test_success_counts_arrivals_and_the_law_runs_on(numbers, same):
     trace = ea.Chain([[HALF, HALF], [1, 0]], 0, [1]).trace(2, **numbers)
     same(trace.success, F(3, 4))
     same(trace.law, {0: F(3, 4), 1: F(1, 4)})
+
+
+def test_a_quantile_found_in_floats_does_not_pass_for_exact():
+    chain = ea.Chain([["3/4", "1/4"], [0, 1]], 0, [1])
+    assert repr(chain.hitting_time(float=True).median) == "3.0"
+    assert repr(chain.hitting_time(digits=5).median) == "3"

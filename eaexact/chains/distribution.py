@@ -135,9 +135,11 @@ def quantile(ar: Arithmetic, model: Model, clock: Clock, level: Value) -> Any:
             return less(arrived, ar.number(level))
         return less(ar.number(1 - level), waiting)
 
+    found_as: Any = np.float64 if isinstance(ar, Floats) else int  # an int would pass for exact
     if isinstance(clock.step, UserFunction):
         ticks = enumerate(_by_ticks(ar, model, clock, math.inf))
-        return first + next(t for t, tick in ticks if not short(tick["cdf"](), tick["survival"]()))
+        time = next(t for t, tick in ticks if not short(tick["cdf"](), tick["survival"]()))
+        return found_as(first + time)
     step = read_integer(clock.step, _WHOLE.format("a step"), 1)
     chain = evolution(ar, model, True, math.inf)
 
@@ -146,7 +148,7 @@ def quantile(ar: Arithmetic, model: Model, clock: Clock, level: Value) -> Any:
         return scale * weights[chain.target].sum(), scale * weights[~chain.target].sum()
 
     if not short(*sides(chain.start)):
-        return first
+        return found_as(first)
     less = np.less if isinstance(ar, Floats) else ar.less  # floats are judged afterwards
     time, vector, stride, rising = 0, chain.start, 1, True
     while stride:
@@ -160,5 +162,4 @@ def quantile(ar: Arithmetic, model: Model, clock: Clock, level: Value) -> Any:
     if isinstance(ar, Floats):
         before = chain.advance(chain.start, time - slack) if slack else vector
         short(*sides(before)), short(*sides(chain.advance(vector, 1 + slack)))  # may be too close
-    answer = first + step * (time + 1)
-    return np.float64(answer) if isinstance(ar, Floats) and time > 1e9 else answer
+    return found_as(first + step * (time + 1))

@@ -152,7 +152,7 @@ class HittingTime(Portable):
         return values[0] if single else values
 
     def quantile(self, level: Any) -> Any:
-        """The least t with P(T <= t) >= level, or infinity. Floats give a float past 1e9."""
+        """The least t with P(T <= t) >= level, or infinity."""
         if self.model.symbols:
             raise InputError("a quantile is no formula: give the model's symbols values")
         ask = self._ask if any(self.numbers.values()) else self._certified

@@ -191,6 +191,9 @@ class Replay(Script):
         return self._free_uniform()
 
 
+# Plain laws: the walker's coin and choice read any value, which slows a walk by a third or more.
+
+
 def _evenly(walker: Walker, count: int) -> Law:
     return Law.uniform(walker.ar, range(count))
 

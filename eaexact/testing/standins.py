@@ -15,6 +15,7 @@ import numpy as np
 
 from eaexact.arithmetic.answers import Exact
 from eaexact.testing.script import Script, Walk
+from eaexact.testing.uniform import read_float
 
 Real = Callable[..., Any]
 MAX_TRIALS = 1000  # of a binomial draw
@@ -46,9 +47,12 @@ def _exact(script: Script, number: Any) -> Fraction:
     return Exact.of(value)
 
 
-def _weighted(script: Script, chances: Sequence[Fraction]) -> int:
-    common = math.lcm(*(chance.denominator for chance in chances))
-    return script.weighted(tuple(p.numerator * (common // p.denominator) for p in chances))
+@lru_cache(maxsize=64)
+def _weights(chances: tuple[float, ...]) -> tuple[tuple[int, ...], bool]:
+    """Whole numbers in the same proportion, and whether any of them is in doubt."""
+    values, doubts = zip(*map(read_float, chances), strict=True)
+    common = math.lcm(*(int(value.q) for value in values))
+    return tuple(int(value * common) for value in values), any(doubts)
 
 
 def distinct(below: Callable[[int], int], items: int, count: int) -> list[int]:
@@ -141,10 +145,13 @@ def choice(
     shape = np.empty(() if size is None else size, bool).shape
     count = math.prod(shape)
     if p is not None:
-        weights, picks = [_exact(script, chance) for chance in p], []
+        weights, doubtful = _weights(tuple(np.asarray(p, float).tolist()))
+        script.rounded |= doubtful
+        picks: list[int] = []
         for _ in range(count):
-            picks.append(_weighted(script, weights))
-            weights[picks[-1]] *= bool(replace)
+            picks.append(pick := script.weighted(weights))
+            if not replace:
+                weights = (*weights[:pick], 0, *weights[pick + 1 :])
     elif replace:
         picks = [script.below(items) for _ in range(count)]
     else:

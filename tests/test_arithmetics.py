@@ -224,3 +224,10 @@ def test_arithmetic_on_balls_gives_balls():
     assert -nine * math.inf == -math.inf and nine / math.inf == 0
     with pytest.raises(ea.Undecided):
         (nine - nine) * math.inf
+
+
+def test_floats_keep_their_digits_where_a_binomial_meets_a_tiny_power():
+    rare = Fraction(11, 10**9)
+    model = ea.Comma([1, 2], size=40, offspring=400, mutation=[[1 - rare, rare]] * 2)
+    truth = sum(math.comb(400, k) * rare**k * (1 - rare) ** (400 - k) for k in range(40, 45))
+    assert_close(truth, model.transition((40, 0), (0, 40), float=True))

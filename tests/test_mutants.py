@@ -67,7 +67,7 @@ MUTANTS = {
     ],
     "models/survivors.py": [
         ("levels[k] >= least", "levels[k] > least", "classical.plus-rows"),
-        ("below ** extra[::-1]", "below ** extra[::1]", "classical.comma-rows"),
+        ("** worse[::-1]", "** worse[::1]", "classical.comma-rows"),
         (
             "lowest = min(levels[kind] for kind, _",
             "lowest = max(levels[kind] for kind, _",

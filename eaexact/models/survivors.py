@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from eaexact.algorithms import evolutionary
-from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar, memoized
+from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, Scalar, memoized
 from eaexact.arithmetic.reading import read_integer
 from eaexact.chains.graph import Census
 from eaexact.chains.model import Model
@@ -210,8 +211,11 @@ def _fittest(
 
 
 @memoized
-def _binomials(ar: Arithmetic, n: int) -> Array:
-    ways = accumulate(range(n), lambda last, k: last * (n - k) // (k + 1), initial=1)
+def _binomials(ar: Arithmetic, k: int, most: int) -> Array:
+    """C(n, k) for n from k to `most`."""
+    ways = list(accumulate(range(k + 1, most + 1), lambda last, n: last * n // (n - k), initial=1))
+    if isinstance(ar, Floats) and ways[-1] > 1e25:
+        raise Imprecise("binomial coefficients would magnify what underflows")
     return ar.split(ar.array(ar.number(Fraction(count)) for count in ways))[0]
 
 
@@ -243,19 +247,19 @@ def _by_levels(
         count, below = sum(n for _, n in old), ar.array([belows[i]])
         filling, previous, tails = defaultdict(int), filling, {}
         for (chosen, room, left), weight in previous.items():
-            ways = _binomials(ar, left)
             if len(tier) and left >= room:  # enough children here to fill every place
                 if (room, left) not in tails:
-                    extra = np.arange(left - room + 1).astype(ar.dtype)
-                    powers = ar.array([masses[i]]) ** extra * below ** extra[::-1]
-                    tails[room, left] = ways[room:] @ powers
+                    # By the number of worse children that come before the last place is filled.
+                    worse = np.arange(left - room + 1).astype(ar.dtype)
+                    powers = below**worse * ar.array([belows[i + 1]]) ** worse[::-1]
+                    tails[room, left] = _binomials(ar, room - 1, left - 1) @ powers
                 for bag, w in _bags(tier, room):
                     yield union(chosen, bag), weight * tails[room, left] * w
             for j in range(min(room - 1, left if len(tier) else 0) + 1):
                 if j < left and not more_below:
                     continue
                 for bag, w in _bags(tier, j):
-                    kept, mass = union(chosen, bag), weight * ways[j] * w
+                    kept, mass = union(chosen, bag), weight * _binomials(ar, j, left)[-1] * w
                     if j + count < room:
                         filling[union(kept, old), room - j - count, left - j] += mass
                         continue

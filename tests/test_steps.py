@@ -16,12 +16,13 @@ from operator import itemgetter
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.rationals import Rationals
+from eaexact.laws.law import Law
 from eaexact.laws.paths import Walker
+from eaexact.laws.products import multinomial
 
 F = Fraction
 P = sympy.Symbol("p")
@@ -407,6 +408,9 @@ def swallowing(state, rng):
         (lambda s, rng: next(TICKS), 0, "behaved differently"),
         (lambda s, rng: rng.coin(F(1, 2 + next(TICKS))), 0, "behaved differently"),
         (swallowing, 0, "behaved differently"),
+        (lambda s, rng: rng.best(2, lambda r: r.coin(), key=lambda _: rng.coin()), 0, "a `key`"),
+        (lambda s, rng: rng.draw(partial(ea.Rng.choice, items={0: 1, 1: 1})), 0, "holds a dict"),
+        (lambda s, rng: rng.coin(ea.symbol("p") == ea.symbol("q")), 0, "p == q depends on its"),
         (lambda s: s, 0, r"cannot be called as f\(state, rng\)"),
         (lambda s, rng: rng.random() < 0.5, 0, r"no random.*write coin\(p\)"),
         (lambda s, rng: rng.coin(s), 2, "from the state 2: rng: p is 2"),
@@ -503,3 +507,19 @@ def test_a_merge_keeps_evaluations_only_if_they_agree():
         on_strings(sum, evaluations=lambda x: 1 + x[0]).lump(sum).hitting_time(cost="evaluations")
     with pytest.raises(ea.InputError, match="has the key 7"):
         chain.lump(sum).transition(0, 7)
+
+
+@pytest.mark.parametrize("text", ["0", "1", "25"])
+def test_digits_that_could_be_a_number_or_text_are_refused(text):
+    """As text, 2 * "1" would be read as the weight eleven."""
+    with pytest.raises(ea.InputError, match="number or text"):
+        ea.Chain.from_step(lambda s, rng, w: rng.choice([0, 1], [2 * w, 1]), 0, w=text)
+
+
+def test_a_count_may_be_a_whole_quotient():
+    assert law(lambda rng: rng.sample("ab", 2 / 2)[0]) == {"a": F(1, 2), "b": F(1, 2)}
+
+
+def test_draws_from_a_certain_law_cost_nothing():
+    many = multinomial(Law.certain(Rationals(), 7), 10**15)
+    assert dict(many.items()) == {((7, 10**15),): 1}

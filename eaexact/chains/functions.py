@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import numbers
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -58,6 +59,11 @@ def _exactly(name: str, given: Any) -> Any:
     if isinstance(given, numbers.Integral):
         return given if isinstance(given, int) else int(given)
     if isinstance(given, str):  # "1/3" is a number, but "0110" and "fast" are not
+        if given.isdigit() and not re.fullmatch("[01]{2,}", given):  # 2 * "1" would be eleven
+            raise InputError(
+                f"{name}={brief(given)} could be a number or text: drop the quotes for a number, "
+                "and write text as a tuple or with a letter in it"
+            )
         with suppress(InputError):
             return given if given.isdigit() or symbols_of(value := read_value(given)) else value
     elif isinstance(given, numbers.Number) or hasattr(given, "_sympy_") or _is_sympy(given):

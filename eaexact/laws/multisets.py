@@ -62,9 +62,9 @@ def all_multisets(types: Sequence[int], size: int) -> tuple[Multiset, ...]:
 
 def count_table(types: int, size: int) -> Array:
     """Every multiset as a row of counts."""
-    tails = np.arange(size + 1, dtype=np.int32)[:, None]  # how many are of the last j types
     if types == 1:
-        return tails[-1:]
+        return np.array([[size]])
+    tails = np.arange(size + 1, dtype=np.int32)[:, None]  # how many are of the last j types
     for width in range(2, types):
         lengths = [math.comb(total + width - 1, total) for total in range(size + 1)]
         rows = np.concatenate([np.arange(length) for length in lengths])

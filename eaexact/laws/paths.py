@@ -28,17 +28,25 @@ MAX_DRAWS = 3000  # on one path
 SECONDS_PER_DRAW, GIGABYTES_PER_OUTCOME = 5e-7, 4e-7
 PROBE_AFTER, PROBES = 500_000, 100  # after so many draws, so many random paths estimate the rest
 _REUSE = "put independent parts in rng.draw, rng.best or rng.several, which reuse laws"
+_VARYING = (
+    "the step behaved differently on the same draws: it must draw from its rng alone, "
+    "and keep no state of its own between calls"
+)
+_REMADE = (
+    "a sub-step was another on the same draws: if it holds a dict, an array or an object that "
+    "the step makes, give it a tuple instead"
+)
+_INTRUDING = (
+    "the step drew inside a `key` or an `accept`, or after catching an error of the rng: "
+    "draw noise in the sub-step, and return it with the outcome"
+)
 
 
 class Unsteady(InputError):
     """A replay took another course, so the function has a source of chance besides the walker."""
 
-    def __init__(self, message: str = "") -> None:
-        super().__init__(
-            message
-            or "the step behaved differently on the same draws: it must draw from its rng alone, "
-            "and keep no state of its own between calls"
-        )
+    def __init__(self, message: str = _VARYING) -> None:
+        super().__init__(message)
 
 
 class _Draw:
@@ -98,11 +106,13 @@ class Walker(Rng):
             law = self._laws.get(key)
         except TypeError as error:
             raise unhashable("an argument of an rng", error) from None
+        trail = self._trail
+        if self._next is trail[0]:
+            raise Unsteady(_INTRUDING)
         if self._next is not _END:
             if self._next.name != name:
-                raise Unsteady
+                raise Unsteady(_REMADE if reused and self._next.key[0] is key[0] else _VARYING)
             return self._next
-        trail = self._trail
         if len(trail) > MAX_DRAWS:
             raise LimitError(
                 f"a path made {MAX_DRAWS:,} draws without ending: replace a loop that draws "

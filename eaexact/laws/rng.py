@@ -63,6 +63,8 @@ class Rng(ABC):
     def sample(self, items: Iterable[T], count: int) -> list[T]:
         """So many items without replacement, in the order drawn."""
         pool = list(items)
+        if type(count) is not int:
+            count = whole(count, "rng.sample: count")
         if not 0 <= count <= len(pool):
             raise InputError(f"rng.sample: cannot take {count} of {len(pool)} items")
         return [pool.pop(self._below(len(pool))) for _ in range(count)]

@@ -32,7 +32,7 @@ def _refuse_symbol_tests(frame: FrameType) -> None:
     if frame.f_code is Expr.__eq__.__code__ and (caller := frame.f_back):
         value, other = frame.f_locals["self"], frame.f_locals["other"]
         ours = caller.f_globals.get("__name__", "").startswith("eaexact.")
-        if not ours and isinstance(other, numbers.Real) and sign(value - other) is None:
+        if not ours and isinstance(other, numbers.Real | Expr) and sign(value - other) is None:
             raise InputError(f"whether {value} == {other} depends on its symbols: give numbers")
 
 

@@ -58,16 +58,11 @@ def _within(limit: Cost, function: Callable[..., R], /, *args: Any, **named: Any
         return function(*args, **named)
 
 
-def run(function: Callable[..., R], /, *args: Any, seconds: float | None = None) -> R:
-    """`function(*args)` in another process, which ends after `seconds`, on Ctrl-C, or with this
-    one. What the job prints goes to standard error."""
-    return _call(partial(carrying(function), *args), seconds, set())
-
-
 def submit(
     executor: Executor, function: Callable[..., R], /, *args: Any, seconds: float | None
 ) -> Future[R]:
-    """A job with a time budget, on any executor."""
+    """`function(*args)` by way of any executor, in a process that ends after `seconds`, on Ctrl-C,
+    or with its parent. What the job prints goes to standard error."""
     if isinstance(executor, Processes):
         return executor.within(seconds, partial(function, *args))
     job = cloudpickle.dumps(partial(carrying(function), *args))  # whatever the executor can carry
@@ -75,16 +70,15 @@ def submit(
 
 
 class Processes(ThreadPoolExecutor):
-    """An Executor on all cores. A job that runs past `seconds`, or whose process dies, fails
+    """An Executor on all cores. A job that runs past its budget, or whose process dies, fails
     with `Ended` and costs only itself. An error in its `with` block ends what runs."""
 
-    def __init__(self, workers: int | None = None, seconds: float | None = None) -> None:
+    def __init__(self, workers: int | None = None) -> None:
         super().__init__(workers or cores())
-        self.seconds = seconds
         self._busy: set[_Worker] = set()
 
     def submit(self, function: Callable[..., R], /, *args: Any, **named: Any) -> Future[R]:
-        return self.within(self.seconds, partial(function, *args, **named))
+        return self.within(None, partial(function, *args, **named))
 
     def within(self, seconds: float | None, job: Callable[[], R]) -> Future[R]:
         return super().submit(_call, carrying(job), seconds, self._busy)

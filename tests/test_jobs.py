@@ -14,17 +14,22 @@ from eaexact.budget import current_limit, limits
 from eaexact.errors import InputError
 
 
+def run(function, *args, seconds=None):
+    with jobs.Processes(1) as pool:
+        return jobs.submit(pool, function, *args, seconds=seconds).result()
+
+
 def test_a_closure_runs_in_another_process_which_is_used_again():
     base = 40
-    assert jobs.run(lambda x: base + x, 2) == 42
-    assert jobs.run(os.getpid) == jobs.run(os.getpid) != os.getpid()
+    assert run(lambda x: base + x, 2) == 42
+    assert run(os.getpid) == run(os.getpid) != os.getpid()
 
 
 def test_a_job_has_the_callers_limits_and_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with limits(seconds=7), jobs.Processes(1) as pool:
-        assert jobs.run(current_limit).seconds == pool.submit(current_limit).result().seconds == 7
-    assert Path(jobs.run(os.getcwd)) == tmp_path.resolve()
+        assert run(current_limit).seconds == pool.submit(current_limit).result().seconds == 7
+    assert Path(run(os.getcwd)) == tmp_path.resolve()
 
 
 def test_an_error_comes_back_as_itself():
@@ -32,7 +37,7 @@ def test_an_error_comes_back_as_itself():
         raise InputError("no such thing")
 
     with pytest.raises(InputError, match="no such thing"):
-        jobs.run(fail)
+        run(fail)
 
 
 def test_what_cannot_cross_is_an_error_and_no_hang():
@@ -40,13 +45,13 @@ def test_what_cannot_cross_is_an_error_and_no_hang():
         raise ValueError(threading.Lock())
 
     with pytest.raises(RuntimeError, match="ValueError"):
-        jobs.run(fail)
+        run(fail)
     with pytest.raises(TypeError, match="pickle"):
-        jobs.run(lambda: threading.Lock())
+        run(lambda: threading.Lock())
 
 
 def test_printing_and_reading_do_not_disturb_the_answer():
-    assert jobs.run(lambda: (print("noise"), sys.stdin.read())[1]) == ""
+    assert run(lambda: (print("noise"), sys.stdin.read())[1]) == ""
 
 
 def test_a_budget_ends_a_job_inside_flint():
@@ -56,12 +61,12 @@ def test_a_budget_ends_a_job_inside_flint():
         return fmpz((2**521 - 1) * (2**607 - 1)).factor()
 
     with pytest.raises(jobs.Late, match="budget of 0.3 s"):
-        jobs.run(factor, seconds=0.3)
-    assert jobs.run(abs, -1) == 1
+        run(factor, seconds=0.3)
+    assert run(abs, -1) == 1
 
 
 def test_a_job_that_dies_or_is_late_costs_only_itself():
-    with jobs.Processes(1, seconds=60) as pool:
+    with jobs.Processes(1) as pool:
         dead, late = pool.submit(os._exit, 3), pool.within(0.1, lambda: time.sleep(600))
         fine = pool.submit(pow, 2, exp=5)
     assert "status 3" in str(dead.exception()) and not isinstance(dead.exception(), jobs.Late)
@@ -85,7 +90,7 @@ def test_any_executor_keeps_a_budget():
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="a job outlives its parent without fork")
 def test_a_job_ends_with_its_parent():
     job = "lambda: (print('started', flush=True), time.sleep(600))"
-    program = f"import time; from eaexact import jobs; jobs.run({job})"
+    program = f"import time; from eaexact import jobs; jobs.Processes(1).submit({job}).result()"
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as parent:
         assert parent.stderr.readline() == b"started\n"
         parent.send_signal(signal.SIGKILL)

@@ -54,8 +54,8 @@ def prove(
     with ExitStack() as stack:
         threads = ThreadPoolExecutor(workers)
         stack.callback(threads.shutdown, wait=False, cancel_futures=True)
-        pool = executor or stack.enter_context(jobs.Processes(workers))
-        if isinstance(pool, jobs.Processes) and executor is None:
+        if (pool := executor) is None:
+            pool = stack.enter_context(jobs.Processes(workers))
             stack.callback(pool.stop)  # batches beyond a counterexample may still be running
         stack.callback((stopped := Event()).set)
         search, settings = jobs.carrying(_search), (options, pool, width, seconds, stopped)

@@ -275,3 +275,25 @@ def test_a_fault_planted_in_a_printed_table_is_refuted(monkeypatch):
 
     monkeypatch.setitem(DRIFT_TIMES[3], (8, 5), "3.361")
     assert collect("mahfoud.table-2")[0].check().counterexample == {"n": "8", "c": "5"}
+
+
+@pytest.mark.parametrize(("end", "uneven"), [("1/{n}", True), ("1/3", False)])
+def test_the_scope_says_when_the_interval_depends_on_the_instance(end, uneven):
+    @claim(over=dict(n=[1, 2, 3]))
+    def below_one(n):
+        less(n * ea.symbol("p"), 1, on=f"0 < p < {end.format(n=n)}")
+
+    assert below_one.check().scope.startswith("depending on the instance, for all") == uneven
+
+
+def test_a_counterexample_after_an_undecided_instance_is_not_passed_off_as_the_first():
+    @claim(over=dict(n=[1, 2, 3]))
+    def small(n):
+        less(0.5 if n == 1 else n, 3)
+
+    assert small.check().scope == "n=3: 3 ≥ 3; an earlier instance is undecided"
+
+
+def test_a_surprise_is_named_when_the_verdicts_go_to_a_file(write, capsys):
+    assert main(["prove", write(FILE), "--markdown", "-o", "page.md"]) == 1
+    assert "Not as expected: too-bold" in capsys.readouterr().err

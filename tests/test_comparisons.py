@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 import sympy
 from flint import fmpq_mpoly_ctx, fmpz_mpoly_ctx
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.formulas import Formulas
@@ -100,6 +99,9 @@ PROVED = [
     lambda: tends_to(bts("T").mean, "192/103", T="inf"),
     lambda: tends_to(wait().mean, math.inf, p=0),
     lambda: tends_to(wait().variance, 0, p=1),
+    lambda: tends_to(wait(p + q).mean, 1 / q, p=0),
+    lambda: increasing(wait(ea.exp(-p)).mean, on="p > 0"),
+    lambda: dominates(wait(p / 2), wait(), horizon=4, on="0 <= p <= 1"),
 ]
 CHECKED = [
     lambda: equal(bts("inf").mean, "192/103"),
@@ -139,6 +141,7 @@ REFUTED = {
     r"p ≈ 1.41421356, a root of p\^2": lambda: greater((p**2 - 2) ** 2, 0, on="p > 0"),
     "at p = 0, -2 < 0": lambda: at_least(1 / (p - Fraction(1, 2)), 0, on="-1 < p < 1"),
     "at p = 1/2, 1/4 ≥ ≈0.1353": lambda: less(p * (1 - p), ea.exp(-2), on="0 < p < 1"),
+    "at p = .*≥ 3": lambda: less(wait(ea.exp(-p)).mean, 3, on="p > 0"),
     "at T = .*≈1.88": lambda: less(bts("T", (1, 1, 2)).mean, "1.88", on="T > 0"),
     "goes from .* at p = ": lambda: increasing(p * (1 - p), on="0 < p < 1"),
     "goes from 1 at p = .* to 1 at": lambda: increasing(wait().probability, on="0 < p < 1"),
@@ -153,6 +156,7 @@ REFUTED = {
     "192/103 ≠ 2": lambda: tends_to(bts("T").mean, 2, T="inf"),
     "-inf ≠ inf": lambda: tends_to(1 / x, math.inf, x=0),
     r"\[1, 2\] ≠ \[2, 1\]": lambda: same([1, 2], [2, 1]),
+    "t = 1., at p = ": lambda: dominates(wait(), wait(third), horizon=4, on="0 < p < 1"),
     "at t = 1, .*2/3 < 3/4": lambda: dominates(wait(third), wait(quarter), horizon=9),
     r"entry \[0/0/1/0\], 1/3 < 1/2": lambda: at_least(
         onemax(3).drift(zeros), lambda state: Fraction(zeros(state), 2)
@@ -177,8 +181,14 @@ UNDECIDED = {
     "not a rational function": lambda: less(ea.log(p), p, on="p > 0"),
     "alone": lambda: less(ea.exp(-p), p + 1, on="p > 0"),
     "no point was found": lambda: equal(wait().probability, wait(p - 1).probability),
-    "symbol excludes": lambda: at_least(positive, 0, on="-1 < s < 1"),
-    "excludes it": lambda: at_least(whole**2, whole, on="k > 0"),
+    "symbol s assumes": lambda: at_least(positive, 0, on="0 <= s < 1"),
+    "symbol k assumes": lambda: greater((whole**2 - 2) ** 2, 0, on="k > 0"),
+    "k assumes": lambda: decreasing(sympy.exp(-1 / whole), on="k > 0"),
+    "z assumes": lambda: equal(abs(z := sympy.Symbol("z", nonnegative=True)), z, on="-1 < z < 1"),
+    "give one formula": lambda: increasing([1 - p, 2 - p], on="0 < p < 1"),
+    "a set has no order": lambda: increasing({3, 1, 2}),
+    "not hold near p = inf": lambda: tends_to(wait(p + q).mean, 0, p="inf"),
+    "^SymPy finds no single limit": lambda: tends_to(ea.exp(-q * T), 0, T="inf"),
     "does not hold near": lambda: tends_to(wait().mean, 0, p="inf"),
     "needs an interval": lambda: less(p, p + 1),
     "is no interval": lambda: less(p, 2, on="1 < p < 0"),

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import partial
@@ -17,7 +17,7 @@ from typing import Any
 
 from eaexact.arithmetic.answers import UNDEFINED, Ball
 from eaexact.arithmetic.formula import Formula
-from eaexact.arithmetic.reading import is_infinite, read_value
+from eaexact.arithmetic.reading import is_infinite, read_integer, read_value
 from eaexact.arithmetic.values import Expr
 from eaexact.chains.hitting import HittingTime
 from eaexact.claims.evidence import Doubt, Evidence, Refuted, recording, show
@@ -147,11 +147,20 @@ def tends_to(expression: Any, limit: Any, **point: Any) -> None:
         evidence.note("reach", [f"in the limit {name} → {given}"])
 
 
-def dominates(longer: HittingTime, shorter: HittingTime, *, horizon: int) -> None:
+def dominates(
+    longer: HittingTime, shorter: HittingTime, *, horizon: int, on: str | None = None
+) -> None:
     """P(longer > t) ≥ P(shorter > t) for every t up to `horizon`."""
     with recording() as evidence:
         if longer.numbers.get("float") or shorter.numbers.get("float"):
             raise Doubt(FLOATS)
+        evidence.note("reach", [f"t ≤ {horizon}"])
+        if on or longer.model.symbols or shorter.model.symbols:
+            times = range(read_integer(horizon, "horizon") + 1)
+            places = [_Place(f"t = {t}") for t in times]
+            tails = (dict(zip(places, x.survival(times), strict=True)) for x in (longer, shorter))
+            at_least(*tails, on=on)
+            return
         found = longer.dominates(shorter, horizon)
         if (t := found.time) is not None:
             a, b = (side_of(time.survival(t)) for time in (longer, shorter))
@@ -161,7 +170,6 @@ def dominates(longer: HittingTime, shorter: HittingTime, *, horizon: int) -> Non
         evidence.comparisons += horizon + 1
         certified = longer.numbers.get("digits") or shorter.numbers.get("digits")
         evidence.note("kinds", ["certified" if certified else "exact"])
-        evidence.note("reach", [f"t ≤ {horizon}"])
 
 
 def _compare(relation: Relation, left: Any, right: Any, on: str | None, field: Any) -> None:
@@ -175,6 +183,7 @@ def _decide(relation: Relation, interval: Interval | None, left: Side, right: Si
     if not (names := left.symbols | right.symbols):
         relation.require(left, right)
     elif interval:
+        interval.require_admitted(left, right)
         require_throughout(relation, left, right, interval)
     elif relation is EQUAL:
         require_identity(left, right)
@@ -242,10 +251,17 @@ def _note_identity(evidence: Evidence, sides: list[Side], bound: str = "") -> No
 
 def _monotone(relation: Relation, values: Any, on: str | None) -> None:
     if isinstance(values, Iterable) and not isinstance(values, str):
+        if isinstance(values, Set):
+            raise InputError("a set has no order to rise or fall in: give a list")
+        if on is not None:
+            raise InputError(
+                "with on=, give one formula. To put several in order over an interval, write "
+                "less(values[:-1], values[1:], on=...)"
+            )
         items = list(values.items() if isinstance(values, Mapping) else enumerate(values))
-        steps = {_Step(f"{j} to {k}"): (a, b) for (j, a), (k, b) in pairwise(items)}
+        steps = {_Place(f"{j} to {k}"): (a, b) for (j, a), (k, b) in pairwise(items)}
         earlier, later = ({key: pair[i] for key, pair in steps.items()} for i in (0, 1))
-        _compare(relation, earlier, later, on, None)
+        _compare(relation, earlier, later, None, None)
         return
     if on is None:
         raise InputError("a formula rises or falls on an interval: give on='0 < p < 1', say")
@@ -254,12 +270,13 @@ def _monotone(relation: Relation, values: Any, on: str | None) -> None:
         if not (side := side_of(values)).symbols:
             raise InputError(f"{side} does not depend on {interval.name}")
         show("function", side)
+        interval.require_admitted(side)
         require_monotone(relation, side, interval)
         evidence.comparisons += 1
         _note_interval(evidence, interval)
 
 
-class _Step(str):
+class _Place(str):
     __repr__ = str.__str__
 
 

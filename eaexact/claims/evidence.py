@@ -40,14 +40,22 @@ class Evidence:
     symbols: dict[str, None] = field(default_factory=dict)
     domain: dict[str, None] = field(default_factory=dict)
     reach: dict[str, None] = field(default_factory=dict)  # intervals, horizons and tolerances
+    uneven: bool = False  # the reach is not the same for all instances
     shown: dict[str, str] = field(default_factory=dict)
     doubt: str | None = None
     failed: bool = False  # the doubt is an error in the claim
     refutation: str | None = None
     culprit: dict[str, str] = field(default_factory=dict)  # the instance that is refuted
     replayable: bool = True  # that instance can be read back from its text
+    first: bool = True  # no instance before it is undecided
 
     def add(self, later: Evidence) -> None:
+        if self.refutation is None and later.refutation is not None:
+            self.refutation, self.culprit = later.refutation, later.culprit
+            self.replayable, self.shown = later.replayable, dict(later.shown)
+            self.first = later.first and self.doubt is None
+        both = bool(self.comparisons and later.comparisons)
+        self.uneven |= later.uneven or (both and self.reach != later.reach)
         self.instances += later.instances
         self.comparisons += later.comparisons
         for name in ("kinds", "symbols", "domain", "reach"):
@@ -55,9 +63,6 @@ class Evidence:
         self.shown |= {name: text for name, text in later.shown.items() if name not in self.shown}
         if later.failed or self.doubt is None:
             self.doubt, self.failed = later.doubt, later.failed
-        if self.refutation is None and later.refutation is not None:
-            self.refutation, self.culprit = later.refutation, later.culprit
-            self.replayable, self.shown = later.replayable, later.shown
 
     @property
     def settled(self) -> bool:
@@ -72,7 +77,8 @@ class Evidence:
 
     def scope(self, drawn: bool) -> str:
         if self.refutation is not None:
-            return placed(self.culprit, self.refutation)
+            caution = "" if self.first else "; an earlier instance is undecided"
+            return placed(self.culprit, self.refutation) + caution
         instances = describe(self.instances, drawn)
         if self.doubt is not None:
             return self.doubt + f"; it holds for {instances}" * bool(instances)
@@ -93,7 +99,8 @@ class Evidence:
             yield f"identity in {free}" + f" where {where}" * bool(where)
         yield " and ".join(kind for kind in ("exact", "certified") if kind in self.kinds)
         reach = list(self.reach)
-        yield ", ".join(reach[:3]) + f" and {len(reach) - 3} more" * (len(reach) > 3)
+        listed = ", ".join(reach[:3]) + f" and {len(reach) - 3} more" * (len(reach) > 3)
+        yield "depending on the instance, " * self.uneven + listed
 
     @property
     def conditions(self) -> list[str]:

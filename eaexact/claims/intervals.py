@@ -22,7 +22,7 @@ from eaexact.arithmetic.reading import is_infinite, read_value
 from eaexact.arithmetic.roots import Root, real_roots, simplest_between
 from eaexact.arithmetic.values import Expr, sign, substitute, symbol, to_fmpq
 from eaexact.claims.evidence import Doubt, Refuted
-from eaexact.claims.points import Relation, allowed
+from eaexact.claims.points import Relation
 from eaexact.claims.sides import Point, Side, condition_text, field_of, side_of
 from eaexact.errors import InputError, brief
 
@@ -63,6 +63,18 @@ class Interval:
         inside = (self.low is None or self.low < value) and (self.high is None or value < self.high)
         return inside or value in self.ends
 
+    def require_admitted(self, *sides: Side) -> None:
+        """SymPy simplifies by what a symbol assumes, so that must hold all over the interval."""
+        for x in (x for side in sides for x in side.origins if x.name == self.name):
+            clashes = (
+                x.is_rational is not None,
+                x.is_negative is False and (self.low is None or self.low < 0),
+                x.is_zero is False and Fraction(0) in self,
+                x.is_positive is False and (self.high is None or self.high > 0),
+            )
+            if any(clashes):
+                raise Doubt(f"what the symbol {x} assumes excludes part of {self}")
+
     def __str__(self) -> str:
         def relation(end: End) -> str:
             return " ≤ " if end in self.ends else " < "
@@ -78,7 +90,7 @@ class _Cuts:
     """An interval, cut wherever one of the sides' formulas may stop being true."""
 
     def __init__(self, interval: Interval, *sides: Side) -> None:
-        self.interval, self.name, self.sides = interval, interval.name, sides
+        self.interval, self.name = interval, interval.name
         if others := frozenset().union(*(side.symbols for side in sides)) - {self.name}:
             raise Doubt(f"an interval decides one symbol only: give {min(others)} values")
         self.field = field_of(symbol(self.name))
@@ -111,12 +123,6 @@ class _Cuts:
     def guarded(self, root: Root) -> bool:
         return any(part.gcd(root.polynomial).degree() > 0 for part in self.guards)
 
-    def point(self, value: Fraction) -> dict[str, Fraction]:
-        point = {self.name: value}
-        if not all(allowed(side, point) for side in self.sides):
-            raise Doubt(f"{self.name} = {value} is in the interval, but its symbol excludes it")
-        return point
-
     def require_domain(self, value: Fraction) -> None:
         for condition in self.conditions:
             if sign(substitute(condition, {self.name: value})) != 1:
@@ -127,7 +133,7 @@ class _Cuts:
 
     def named(self, root: Root) -> str:
         near = f"{float(root.narrowed(FINE**2).low):.9g}"
-        polynomial = root.polynomial.str(var=self.name)
+        polynomial = re.sub(r"\+ \(-(\d+)\)", r"- \1", root.polynomial.str(var=self.name))
         return f"{self.name} ≈ {near}" + f", a root of {polynomial}" * (len(polynomial) < 60)
 
 
@@ -152,7 +158,7 @@ def throughout(relation: Relation, left: Side, right: Side, interval: Interval) 
     roots = cuts.roots((cuts.ratio(left) - cuts.ratio(right)).numerator if both else fmpz_poly([1]))
 
     def at(value: Fraction) -> None:
-        relation.require(left, right, cuts.point(value))
+        relation.require(left, right, {cuts.name: value})
 
     def inside(low: End, high: End) -> None:
         at(value := simplest_between(low, high))
@@ -196,7 +202,7 @@ def monotone(relation: Relation, side: Side, interval: Interval) -> None:
     rising = -1 in relation.signs
 
     def ordered(a: Fraction, b: Fraction) -> None:
-        require_ordered(relation, side, cuts.point(a), cuts.point(b))
+        require_ordered(relation, side, {cuts.name: a}, {cuts.name: b})
 
     def inside(low: End, high: End) -> None:
         first = simplest_between(low, high)
@@ -211,7 +217,7 @@ def monotone(relation: Relation, side: Side, interval: Interval) -> None:
         if limit is None:  # the formula is monotone up to its pole
             limit = -math.inf if rising == (direction > 0) else math.inf
         try:
-            first, second = (side.at(cuts.point(value)), Side(limit))[::direction]
+            first, second = (side.at({cuts.name: value}), Side(limit))[::direction]
             Relation((*relation.signs, 0), "").require(first, second)
         except InputError as trouble:
             raise Doubt(f"at {cuts.name} = {value}, {trouble}") from None

@@ -109,7 +109,7 @@ def require_identity(left: Side, right: Side) -> None:
     if identical:
         return
     for point in islice(points(names, conditions), TRIES):
-        if allowed(left, point) and allowed(right, point):
+        if _allowed(left, point) and _allowed(right, point):
             try:
                 EQUAL.require(left, right, point)
             except Doubt:
@@ -125,22 +125,34 @@ def limits(side: Side, name: str, end: Any) -> Iterator[Any]:
 
     if not side.finite:
         raise Doubt(f"the expression is {side}")
-    own = [condition for condition in side.conditions if symbols_of(condition) == {name}]
     nearby = {"-": 1 / NEAR} if end == math.inf else {"+": end + NEAR, "-": end - NEAR}
-    ways = [way for way, x in nearby.items() if all(_positive(c, {name: x}) for c in own)]
+    ways = [way for way, x in nearby.items() if _holds_at(side.conditions, {name: x})]
     if not ways:
         raise Doubt(f"the formula does not hold near {name} = {end}")
     function = side.expression()
     variable = next((x for x in function.free_symbols if x.name == name), sympy.Symbol(name))
     for way in ways:
-        found = sympy.limit(function, variable, sympy.sympify(end, strict=True), way)
+        try:
+            found = sympy.limit(function, variable, sympy.sympify(end, strict=True), way)
+        except NotImplementedError:  # as when it depends on the sign of another symbol
+            found = sympy.nan
         unsettled = found.has(sympy.oo, -sympy.oo) and found.free_symbols
         if unsettled or found.has(sympy.Limit, sympy.AccumBounds, sympy.nan, sympy.zoo):
             raise Doubt(f"SymPy finds no single limit of {brief(side)}")
         yield found
 
 
-def allowed(side: Side, point: Point) -> bool:
+def _holds_at(conditions: tuple[Value, ...], point: Point) -> bool:
+    """Whether the other symbols have values that meet the conditions beside this point."""
+    joint = [c for c in conditions if not symbols_of(c) <= point.keys()]
+    if not all(_positive(c, point) for c in conditions if c not in joint):
+        return False
+    rest = frozenset(substitute(c, point) for c in joint)
+    free = frozenset(filter(symbols_of, rest))
+    return all(sign(c) == 1 for c in rest - free) and _inhabited(free)
+
+
+def _allowed(side: Side, point: Point) -> bool:
     """Whether the point has what the side's SymPy symbols assume, such as being an integer."""
     if not side.origins:
         return True

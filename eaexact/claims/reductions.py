@@ -133,7 +133,7 @@ class _Change:
 
     def _renamed(self, value: Value) -> Value:
         side = side_of(value)
-        held = field_of(value, *self.field.generators).generators == self.field.generators
+        held = {*field_of(value, *self.field.generators).generators} == {*self.field.generators}
         if not held or (ratio := self._ratio(side)) is None:
             raise Doubt(f"the formula's domain is not one of {self.w} alone")
         w, product = symbol(self.name), ratio.numerator * ratio.denominator

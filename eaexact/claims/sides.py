@@ -262,7 +262,10 @@ def _of_value(value: Value) -> Side:
 
 def condition_text(condition: Value) -> str:
     if isinstance(condition, Expr) and condition.op == "-":
-        return f"{text(condition.args[1])} < {text(condition.args[0])}"
+        larger, smaller = condition.args
+        if isinstance(smaller, Expr) and smaller.op == "-" and smaller.args[0] == larger:
+            return condition_text(smaller.args[1])  # 1 - p < 1
+        return f"{text(smaller)} < {text(larger)}"
     return f"{text(condition)} > 0"
 
 

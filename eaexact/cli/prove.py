@@ -5,6 +5,7 @@ stated), checked (exactly or with certified digits, on the instances stated), re
 counterexample), undecided. The exit status is 1 if a verdict is not the one that its claim expects.
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
@@ -65,7 +66,11 @@ def run(args: Namespace) -> int:
         emit(args, verdicts.page(results))
     else:
         emit(args, "\n".join([*map(lines, [] if live else results), verdicts.summary(results)]))
-    return 0 if all(result.as_expected for result in results) else 1
+    if all(result.as_expected for result in results):
+        return 0
+    if not live:  # a file or a page may hide why the status is 1
+        print(verdicts.summary(results), file=sys.stderr)
+    return 1
 
 
 def _binding(word: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """Each model's rows against its algorithm, run down every random path with free symbols."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import combinations_with_replacement
 from typing import Any
@@ -8,7 +9,7 @@ import eaexact as ea
 from eaexact.arithmetic.formulas import Formulas
 from eaexact.claims import claim, equal
 from eaexact.laws.paths import Walker
-from eaexact.proofs.classical.notation import one_plus_one, p
+from eaexact.proofs.classical.notation import p
 
 # Any mutation of three types, whose fitness is in free symbols too. They tie in each way.
 MUTATION = [[f"a{i}", f"b{i}", f"1 - a{i} - b{i}"] for i in range(3)]
@@ -85,18 +86,12 @@ def crossover_rows(algorithm: str, children: int, offspring: int) -> None:
     rows_equal_the_algorithms(model)
 
 
-@claim(expect="proved", over={"n": [1, 2, 3, 4]}, deep={"n": range(1, 7)})
-def leadingones_levels(n: int) -> None:
-    """From a random string, the (1+1) EA on LeadingOnes has the same times to each fitness, and
-    the same expected fitness, on its n + 1 levels as on its 2^n strings."""
+def levels_equal_the_strings(n: int, mutation: Any, mask: Callable[[ea.Rng], int]) -> None:
     problem = ea.LeadingOnes(n)
-
-    def step(x: int, rng: ea.Rng, p: Any) -> int:
-        child = x ^ sum(rng.coin(p) << place for place in range(n))
-        return max(child, x, key=problem.fitness)
-
-    levels = one_plus_one(problem, p)
-    strings = ea.Chain.from_step(step, start=lambda rng: rng.integer(2**n), p=p)
+    levels = ea.Plus(problem, size=1, mutation=mutation)
+    strings = ea.Chain.from_step(
+        lambda x, rng: max(x ^ mask(rng), x, key=problem.fitness), lambda rng: rng.integer(2**n)
+    )
     equal(levels.trace(range(4)).best, strings.trace(range(4)).expect(problem.fitness))
 
     def reached(goal: int, x: int) -> bool:
@@ -106,3 +101,16 @@ def leadingones_levels(n: int) -> None:
         a = levels.hitting_time(fitness=goal)
         b = strings.hitting_time(until=partial(reached, goal))
         equal([a.mean, a.variance, *a.pmf(range(4))], [b.mean, b.variance, *b.pmf(range(4))])
+
+
+@claim(expect="proved", over={"n": [1, 2, 3, 4]}, deep={"n": range(1, 7)})
+def leadingones_levels(n: int) -> None:
+    """From a random string, the (1+1) EA on LeadingOnes has the same times to each fitness, and
+    the same expected fitness, on its n + 1 levels as on its 2^n strings."""
+    levels_equal_the_strings(n, ea.BitFlip(p), lambda rng: sum(rng.coin(p) << i for i in range(n)))
+
+
+@claim(expect="checked", over={"n": [1, 2, 3, 4]}, deep={"n": range(1, 9)})
+def leadingones_levels_one_bit(n: int) -> None:
+    """With one-bit mutation too, the levels of LeadingOnes agree with its strings."""
+    levels_equal_the_strings(n, ea.OneBit(), lambda rng: 1 << rng.integer(n))

@@ -192,7 +192,7 @@ def distribution(arrival: str, clock: str) -> None:
     equal(time.survival(times), [1 - p for p in cdf])
     possible = [t for t in times if pmf[t]]
     for each in (time, ga.hitting_time(cost=cost, float=True)):
-        equal([each.quantile(cdf[t] - pmf[t] / 3) for t in possible], possible)
+        equal([int(each.quantile(cdf[t] - pmf[t] / 3)) for t in possible], possible)
     equal([time.quantile(0), time.quantile(1)], [0, possible[-1] if cdf[-1] == 1 else math.inf])
 
 

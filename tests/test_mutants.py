@@ -76,6 +76,11 @@ MUTANTS = {
     ],
     "models/levels.py": [
         ("good and not flipped", "good and flipped", "classical.leadingones-levels"),
+        (
+            "OneBit), chain.bits)",
+            "OneBit), chain.bits + 1)",
+            "classical.leadingones-levels-one-bit",
+        ),
     ],
     "models/tuples.py": [
         ("left[:, kind] -= left", "left[:, kind] += left", "motoki.model.tuples"),

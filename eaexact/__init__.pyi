@@ -1,48 +1,50 @@
 # The public API. `__init__.py` reads this file, and loads each name when it is first used.
 from .analysis.guess import guess as guess
 from .analysis.optimize import optimize as optimize
-from .analysis.sweep import load_sweep as load_sweep, sweep as sweep
-from .arithmetic.answers import (
-    UNDECIDED as UNDECIDED,
-    UNDEFINED as UNDEFINED,
-    Ball as Ball,
-    Undecided as Undecided,
-)
+from .analysis.sweep import load_sweep as load_sweep
+from .analysis.sweep import sweep as sweep
+from .arithmetic.answers import UNDECIDED as UNDECIDED
+from .arithmetic.answers import UNDEFINED as UNDEFINED
+from .arithmetic.answers import Ball as Ball
+from .arithmetic.answers import Undecided as Undecided
 from .arithmetic.formula import Formula as Formula
-from .arithmetic.values import exp as exp, log as log, symbol as symbol
+from .arithmetic.values import exp as exp
+from .arithmetic.values import log as log
+from .arithmetic.values import symbol as symbol
 from .budget import limits as limits
 from .chains.model import Model as Model
 from .chains.plain import Chain as Chain
-from .errors import InputError as InputError, LimitError as LimitError
-from .laws.rng import Rng as Rng, Sampler as Sampler
+from .errors import InputError as InputError
+from .errors import LimitError as LimitError
+from .laws.rng import Rng as Rng
+from .laws.rng import Sampler as Sampler
 from .models.approximations import Approximation as Approximation
 from .models.boltzmann import BoltzmannTournament as BoltzmannTournament
 from .models.files import load_model as load_model
 from .models.ga import GeneticAlgorithm as GeneticAlgorithm
 from .models.infinite import InfinitePopulation as InfinitePopulation
 from .models.keys import from_keys as from_keys
-from .models.simulation import Estimate as Estimate, simulate as simulate
-from .models.survivors import Comma as Comma, Plus as Plus, SteadyState as SteadyState
+from .models.simulation import Estimate as Estimate
+from .models.simulation import simulate as simulate
+from .models.survivors import Comma as Comma
+from .models.survivors import Plus as Plus
+from .models.survivors import SteadyState as SteadyState
 from .models.tuples import OrderedTuples as OrderedTuples
-from .operators.crossover import (
-    OnePoint as OnePoint,
-    TwoPoint as TwoPoint,
-    UniformCrossover as UniformCrossover,
-)
-from .operators.mutation import BitFlip as BitFlip, NoMutation as NoMutation, OneBit as OneBit
-from .operators.problems import (
-    BinVal as BinVal,
-    Fitness as Fitness,
-    FitnessByOnes as FitnessByOnes,
-    Jump as Jump,
-    LeadingOnes as LeadingOnes,
-    Needle as Needle,
-    OneMax as OneMax,
-    Trap as Trap,
-)
-from .operators.selection import (
-    Proportional as Proportional,
-    Rank as Rank,
-    Tournament as Tournament,
-    Uniform as Uniform,
-)
+from .operators.crossover import OnePoint as OnePoint
+from .operators.crossover import TwoPoint as TwoPoint
+from .operators.crossover import UniformCrossover as UniformCrossover
+from .operators.mutation import BitFlip as BitFlip
+from .operators.mutation import NoMutation as NoMutation
+from .operators.mutation import OneBit as OneBit
+from .operators.problems import BinVal as BinVal
+from .operators.problems import Fitness as Fitness
+from .operators.problems import FitnessByOnes as FitnessByOnes
+from .operators.problems import Jump as Jump
+from .operators.problems import LeadingOnes as LeadingOnes
+from .operators.problems import Needle as Needle
+from .operators.problems import OneMax as OneMax
+from .operators.problems import Trap as Trap
+from .operators.selection import Proportional as Proportional
+from .operators.selection import Rank as Rank
+from .operators.selection import Tournament as Tournament
+from .operators.selection import Uniform as Uniform

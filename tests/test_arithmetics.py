@@ -10,7 +10,8 @@ import mpmath
 import pytest
 import sympy
 from drawing import assert_close, assert_inside, evolutionary, models, pairs, tournaments
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 import eaexact as ea
 

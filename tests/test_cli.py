@@ -9,7 +9,8 @@ from fractions import Fraction
 import pytest
 import sympy
 from commands import EXAMPLES, document, output, run
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import eaexact as ea
 from eaexact.cli.time import SHOWN

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import sympy
 from flint import fmpq_mpoly_ctx, fmpz_mpoly_ctx
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.formulas import Formulas

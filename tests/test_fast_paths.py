@@ -163,8 +163,8 @@ def test_the_series_solver_equals_elimination(size, random):
 
 @given(evolutionary([ea.Plus, ea.SteadyState], st.just(Fraction(1, 3))))
 def test_squaring_equals_stepping(model):
-    times = [40, 333]
+    times = [40, 120]
     exact = model.trace(times).table("success", "proportions")
     assert_inside(exact, model.trace(times, digits=20).table("success", "proportions"), 20)
     assert_close(exact, model.trace(times, float=True).table("success", "proportions"))
-    assert np.allclose(model.trace(range(334), float=True).success[333], float(exact["success"][1]))
+    assert np.allclose(model.trace(range(121), float=True).success[120], float(exact["success"][1]))

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 import sympy
 from flint import fmpz_poly
-from hypothesis import example, given, strategies as st
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.formula.factors import _factor

@@ -17,7 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction as F
 from functools import partial
 from os import urandom
-from random import choice as saved_choice, random as saved_random
+from random import choice as saved_choice
+from random import random as saved_random
 
 import numpy as np
 import pytest

@@ -6,7 +6,8 @@ from itertools import product
 import pytest
 import sympy
 from drawing import populations
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.rationals import Rationals

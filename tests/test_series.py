@@ -7,7 +7,8 @@ from fractions import Fraction
 import mpmath
 import pytest
 import sympy
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 import eaexact as ea
 

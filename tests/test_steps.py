@@ -16,7 +16,8 @@ from operator import itemgetter
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.rationals import Rationals

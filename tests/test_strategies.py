@@ -4,7 +4,8 @@ import random
 from bisect import bisect
 from itertools import accumulate
 
-from hypothesis import find, given, settings, strategies as st
+from hypothesis import find, given, settings
+from hypothesis import strategies as st
 
 import eaexact as ea
 from eaexact.algorithms.selection import select

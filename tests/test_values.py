@@ -7,7 +7,8 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 import eaexact as ea
 from eaexact.arithmetic.reading import read_value

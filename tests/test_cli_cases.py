@@ -1,4 +1,4 @@
-"""Values from small, literal programs written apart from this project, asked on the command line."""
+"""Values from literal programs written apart from this project, asked on the command line."""
 
 import json
 from fractions import Fraction

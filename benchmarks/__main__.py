@@ -13,7 +13,7 @@ from flint import arb, fmpq
 
 import eaexact as ea
 from benchmarks import storm
-from benchmarks.measure import best_of, measure
+from benchmarks.measure import NotReady, best_of, measure
 from benchmarks.workloads import POINT, all_workloads
 
 STORM_RATIO = 20  # wanted wherever Storm takes over a second
@@ -38,14 +38,18 @@ def timed(job, given=None):
 
 def storms_best(workload, cap):
     """Storm's quickest route, or None if all need over `cap` seconds."""
-    best = None
+    best, formula = None, "formula" in workload.name
     for route in storm.ROUTES:
-        formula = "formula" in workload.name
-        found = measure(
-            lambda route=route, formula=formula: storm.prepare(workload.chain(), route, formula),
-            partial(storm.value_at, p=POINT),
-            best.seconds if best else cap,
-        )
+        try:
+            found = measure(
+                lambda route=route: storm.prepare(workload.chain(), route, formula),
+                partial(storm.value_at, p=POINT),
+                best.seconds if best else cap,
+            )
+        except NotReady:
+            if formula:  # merely reading the model is too slow, and every route reads it alike
+                break
+            continue
         best = found if found and (not best or found.seconds < best.seconds) else best
     return best
 

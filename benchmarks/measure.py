@@ -12,6 +12,11 @@ import cloudpickle
 import eaexact
 
 MEMORY_CAP = 16 * 2**30
+PREPARING = 20  # seconds beyond its cap that a job may take to get ready
+
+
+class NotReady(Exception):
+    """The job passed its cap before its clock had even started."""
 
 
 class Measured(NamedTuple):
@@ -31,17 +36,22 @@ def _peak():
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1000
 
 
+def _allow(seconds):
+    resource.setrlimit(resource.RLIMIT_CPU, (int(_clock() + seconds) + 1, resource.RLIM_INFINITY))
+
+
 def _work(pipe, payload):
     if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     prepare, read, cap = cloudpickle.loads(payload)
     for name in eaexact.__all__:  # as with the peers' libraries, loading is not timed
         getattr(eaexact, name)
-    job = prepare()
-    start = _clock()
-    limit = int(start + cap) + 1
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1))
+    _allow(cap + PREPARING)
+    job = prepare()
+    pipe.send(None)
+    start = _clock()
+    _allow(cap)
     answer = job()
     seconds, megabytes = _clock() - start, _peak()
     pipe.send(Measured(seconds, megabytes, read(answer)))
@@ -55,12 +65,16 @@ def measure(prepare, read=lambda answer: None, cap=3000.0, method="spawn"):
     process = context.Process(target=_work, args=(theirs, cloudpickle.dumps((prepare, read, cap))))
     process.start()
     theirs.close()
+    ready = False
     try:
+        ready = ours.recv() is None
         return ours.recv()
     except EOFError:
         process.join()
-        if process.exitcode in (-signal.SIGXCPU, -signal.SIGKILL):
-            return None
+        if process.exitcode == -signal.SIGXCPU:
+            if ready:
+                return None
+            raise NotReady from None
         raise RuntimeError(f"a benchmark job failed with status {process.exitcode}") from None
     finally:
         process.join()

@@ -369,7 +369,7 @@ def test_latex_compiles(tmp_path):
         ],
         (f"trace {ONEMAX} size=1e9 --order 1", "8 GB: ask a smaller question, or raise"),
         ("time algorithm=bts size=1000 classes=1000", "over 1e300 states"),
-        (f"time {ONEMAX} algorithm=plus bits=50 offspring=10000", "past the limit"),
+        (f"time {ONEMAX} algorithm=plus bits=500 offspring=10000", "past the limit"),
         (f"matrix {ONEMAX} selection=tournament tournament_size=1000 --general", "degree 1,000"),
         (f"simulate {ONEMAX} bits=64 crossover=uniform --at 1 --show law", "every type"),
         (f"simulate {ONEMAX} problem=binval bits=2000 --at 1 --no-model", "past their range"),

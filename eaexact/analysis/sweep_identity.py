@@ -26,6 +26,7 @@ from eaexact.laws.closures import content
 _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__doc__", "__module__", "__annotations__", "__firstlineno__"),
     *("__slotnames__", "__dataclass_fields__", "__dataclass_params__", "_abc_impl"),
+    *("__annotate_func__", "__annotations_cache__"),
 }
 
 

@@ -140,11 +140,10 @@ def all_workloads():
         name, product = f"formula, GA ({bits}, 2)", partial(ga_mean, bits, 2, "p")
         yield exact(name, product, by_hand.ga_in_p, bits, 2, ratio=ratio)
     smaller = partial(solved, by_hand.formula_mean, by_hand.ga_in_p, 8, 2)
-    yield Workload(
+    yield Workload(  # not given to Storm, which needs minutes on each route only to time out
         "formula, GA (10, 2)",
         partial(ga_mean, 10, 2, "p"),
         {"GA (8, 2) by hand": (smaller, 0.5)},
-        partial(by_hand.ga_in_p, 10, 2),
         known=lambda: ga_mean(10, 2, POINT),
     )
     name, product = "formula, (1+1) EA, l = 20", partial(one_plus_one, 20, "p")

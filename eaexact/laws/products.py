@@ -7,7 +7,8 @@ prod_a (sum_k p_ak z_k)^I_a. Its coefficients come in the order of `multisets`.
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import chain, islice, starmap
 from typing import Any
 
 import numpy as np
@@ -110,6 +111,9 @@ def expand(ar: Arithmetic, factors: Factors) -> Array:
     if len(factors) > 1 and types > 1:
         if isinstance(ar, Rationals):
             return _by_flint_polynomials(ar, factors)
+        rest = size - max(power for _, power in factors)
+        if isinstance(ar, Balls) and types == 3 and rest * ar.bits < 9000:
+            return _by_layers(ar, factors)
         if isinstance(ar, Balls) and (size + 1) ** (types - 1) <= 2 * size * how_many(types, size):
             return _by_kronecker(ar, factors)
     return _by_passes(ar, factors)
@@ -184,6 +188,19 @@ def _by_flint_polynomials(ar: Arithmetic, factors: Factors) -> Array:
             for _ in range(power):
                 product *= linear
     return ar.array(product.coeffs())
+
+
+def _by_layers(ar: Arithmetic, factors: Factors) -> Array:
+    """For three types: a short polynomial in z_2 for each power of z_0. While the factors are
+    small, that beats one long product, which is half zeros."""
+
+    def layers(form: Array, power: int) -> Array:
+        terms = iter(_power(ar, form, power))
+        return ar.array(arb_poly(list(islice(terms, length))) for length in range(1, power + 2))
+
+    falling = sorted(factors, key=lambda factor: -factor[1])
+    product = reduce(np.convolve, starmap(layers, falling))
+    return ar.array(chain.from_iterable(layer.coeffs() for layer in product))
 
 
 def _by_kronecker(ar: Arithmetic, factors: Factors) -> Array:

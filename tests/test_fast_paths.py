@@ -63,6 +63,21 @@ def test_the_product_kernels_equal_one_draw_at_a_time(data, types, most):
             assert p.overlaps(ar.one * truth[bag]) and p.rel_accuracy_bits() > 100
 
 
+three_weights = st.lists(st.sampled_from([1, 2, 7, 100, 10**30]), min_size=3, max_size=3)
+
+
+@given(st.lists(st.tuples(three_weights, st.integers(1, 14)), min_size=2, max_size=3))
+def test_the_recurrence_encloses_the_exact_product(groups):
+    def product(ar):
+        laws = [Law.of(ar, enumerate(Fraction(w, sum(ws)) for w in ws)) for ws, _ in groups]
+        return independent([(law, k) for law, (_, k) in zip(laws, groups, strict=True)])
+
+    with (ar := Balls(30)).working():
+        pairs = zip(product(ar).probabilities, product(Rationals()).probabilities, strict=True)
+        for ball, truth in pairs:
+            assert ball.overlaps(ar.one * truth) and ball.rel_accuracy_bits() > 100
+
+
 @given(tournaments(sizes=(3, 7), weights=(1,)))
 def test_lumping_permutations_changes_nothing(bts):
     assert "permutation" in bts.hitting_time().space

@@ -8,14 +8,15 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import chain, islice, starmap
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from flint import arb_poly, fmpz_mpoly_ctx
+from flint import arb, arb_poly, fmpz_mpoly_ctx
 
 from eaexact.arithmetic.balls import Balls
 from eaexact.arithmetic.floats import Floats
+from eaexact.arithmetic.precision import precision
 from eaexact.arithmetic.protocol import Arithmetic, Array, memoized
 from eaexact.arithmetic.rationals import Rationals
 from eaexact.budget import Cost, roughly
@@ -111,9 +112,10 @@ def expand(ar: Arithmetic, factors: Factors) -> Array:
     if len(factors) > 1 and types > 1:
         if isinstance(ar, Rationals):
             return _by_flint_polynomials(ar, factors)
-        rest = size - max(power for _, power in factors)
-        if isinstance(ar, Balls) and types == 3 and rest * ar.bits < 9000:
-            return _by_layers(ar, factors)
+        if isinstance(ar, Balls) and types == 3 and size > 10:
+            product = _by_recurrence(ar, factors)
+            if min(x.rel_accuracy_bits() for x in product[-size - 1 :]) > ar.bits - 24:
+                return product
         if isinstance(ar, Balls) and (size + 1) ** (types - 1) <= 2 * size * how_many(types, size):
             return _by_kronecker(ar, factors)
     return _by_passes(ar, factors)
@@ -190,17 +192,30 @@ def _by_flint_polynomials(ar: Arithmetic, factors: Factors) -> Array:
     return ar.array(product.coeffs())
 
 
-def _by_layers(ar: Arithmetic, factors: Factors) -> Array:
-    """For three types: a short polynomial in z_2 for each power of z_0. While the factors are
-    small, that beats one long product, which is half zeros."""
+def _by_recurrence(ar: Balls, factors: Factors) -> Array:
+    """For three types. With each form as a (1 + x m(z)), the product P has D P' = N P in x, where
+    D is the product of the (1 + x m). So each power of x follows from the few before it.
 
-    def layers(form: Array, power: int) -> Array:
-        terms = iter(_power(ar, form, power))
-        return ar.array(arb_poly(list(islice(terms, length))) for length in range(1, power + 2))
-
-    falling = sorted(factors, key=lambda factor: -factor[1])
-    product = reduce(np.convolve, starmap(layers, falling))
-    return ar.array(chain.from_iterable(layer.coeffs() for layer in product))
+    That subtracts, so it runs on the midpoints with bits to spare, and may still come out wide.
+    All terms of P are positive, so the radii then add no more than their relative size.
+    """
+    size = sum(power for _, power in factors)
+    zero, first = arb_poly([]), ar.one
+    with precision(ar.bits + 6 * size):
+        d, n = [arb_poly([1])], [zero]
+        for form, power in factors:
+            a, b, c = (x.mid() for x in form)
+            m, first = arb_poly([b / a, c / a]), first * a**power
+            n = [x + m * (y + z * power) for x, y, z in zip(n, [zero, *n], d, strict=False)]
+            d = [x + m * y for x, y in zip([*d, zero], [zero, *d], strict=True)]
+            n.append(zero)
+        layers = [arb_poly([first])]
+        for t in range(size):
+            back = range(min(len(factors), t + 1))
+            terms = ((n[j] - d[j + 1] * (t - j)) * layers[t - j] for j in back)
+            layers.append(sum(terms, zero) * (ar.one / (t + 1)))
+    slack = math.prod(reduce(arb.union, (x / x.mid() for x in form)) ** k for form, k in factors)
+    return ar.array(chain.from_iterable((layer * slack).coeffs() for layer in layers))
 
 
 def _by_kronecker(ar: Arithmetic, factors: Factors) -> Array:

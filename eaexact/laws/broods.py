@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from eaexact.arithmetic.floats import Floats
-from eaexact.arithmetic.protocol import Arithmetic, Imprecise, memoized
+from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, memoized
 from eaexact.budget import Cost
 from eaexact.errors import InputError, brief
 from eaexact.laws.law import Law
@@ -33,17 +33,22 @@ def ranks(values: Iterable[Any]) -> tuple[int, ...]:
 
 @memoized
 def greatest(ar: Arithmetic, law: Law, count: int, levels: tuple[int, ...]) -> Law:
+    """`best_of` for a user's count, which may be too high."""
+    if isinstance(ar, Floats) and count > MAX_FLOAT_POWER:
+        raise Imprecise("so high a power would lose the digits of floats")
+    height = ar.height(law.total) * count
+    ar.build_cost(len(law) * count.bit_length(), height).require(f"the best of {count:,} draws")
+    return best_of(law, count, np.array(levels)).normalised()
+
+
+def best_of(law: Law, count: int, levels: Array) -> Law:
     """The draw of the highest level among so many, with ties broken uniformly.
 
     With weight b below a level and u up to it, the best is on that level with weight u^n - b^n.
     That is (u - b) s, where s is the sum of u^i b^(n-1-i), which doubling builds with no minus.
     """
-    if isinstance(ar, Floats) and count > MAX_FLOAT_POWER:
-        raise Imprecise("so high a power would lose the digits of floats")
-    height = ar.height(law.total) * count
-    ar.build_cost(len(law) * count.bit_length(), height).require(f"the best of {count:,} draws")
-    level_of, masses = np.array(levels), law.weights[:1].repeat(max(levels) + 1) * 0
-    np.add.at(masses, level_of, law.weights)
+    masses = law.weights[:1].repeat(levels.max() + 1) * 0
+    np.add.at(masses, levels, law.weights)
     up_to = np.cumsum(masses)
     below = np.concatenate([masses[:1] * 0, up_to[:-1]])
     sums, up_to_n, below_n = masses * 0 + 1, up_to, below
@@ -51,7 +56,7 @@ def greatest(ar: Arithmetic, law: Law, count: int, levels: tuple[int, ...]) -> L
         sums, up_to_n, below_n = sums * (up_to_n + below_n), up_to_n * up_to_n, below_n * below_n
         if bit == "1":
             sums, up_to_n, below_n = sums * up_to + below_n, up_to_n * up_to, below_n * below
-    return Law(ar, law.outcomes, law.weights * sums[level_of], law.total**count).normalised()
+    return Law(law.ar, law.outcomes, law.weights * sums[levels], law.total**count)
 
 
 @memoized

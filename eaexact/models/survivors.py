@@ -19,6 +19,7 @@ from eaexact.arithmetic.reading import read_integer
 from eaexact.chains.graph import Census
 from eaexact.chains.model import Model
 from eaexact.errors import InputError, unknown
+from eaexact.laws.broods import best_of
 from eaexact.laws.law import Law
 from eaexact.laws.multisets import Multiset, how_many, union
 from eaexact.laws.products import multinomial, without_replacement
@@ -119,7 +120,7 @@ class Comma(EvolutionaryAlgorithm):
             return brood.then(lambda children: _fittest(ar, levels, children, rivals, self.size))
         child = self.child_law(ar, population)
         if 1 in (self.size, self.offspring):  # at most one child survives
-            best = _best_child(ar, compared(ar, self.types), child, self.offspring)
+            best = _best_child(compared(ar, self.types), child, self.offspring)
             if not rivals:
                 return best.map(lambda kind: ((kind, 1),))
             return _worst(ar, self, rivals).then(partial(_challenged, levels, rivals, best))
@@ -167,25 +168,12 @@ class Plus(Comma):
         return LeadingOnesLevels(bits, self.mutation, goal)
 
 
-def _best_child(ar: Arithmetic, levels: Array, child: Law, offspring: int) -> Law:
-    """The fittest of independent children.
-
-    With mass U up to its level and B below it, a child wins with its own weight times
-    (U^n - B^n)/(U - B). That is the sum of U^j B^(n-1-j), built here by doubling n.
-    """
+def _best_child(levels: Array, child: Law, offspring: int) -> Law:
+    """The fittest of independent children."""
     if offspring == 1:
         return child
-    child = child.normalised()
-    distinct, places = np.unique(levels[list(child.outcomes)], return_inverse=True)
-    masses = np.repeat(child.weights[:1] * 0, len(distinct) + 1)
-    np.add.at(masses, places + 1, child.weights)
-    masses = np.cumsum(masses)
-    sums, powers = masses[1:] ** 0, masses
-    for bit in bin(offspring)[3:]:
-        sums, powers = sums * (powers[1:] + powers[:-1]), powers * powers
-        if bit == "1":
-            sums, powers = sums * masses[1:] + powers[:-1], powers * masses
-    return Law(ar, child.outcomes, child.weights * sums[places], child.total**offspring)
+    places = np.unique(levels[list(child.outcomes)], return_inverse=True)[1]
+    return best_of(child.normalised(), offspring, places)
 
 
 def _challenged(levels: list[int], population: Multiset, child: Law, leaving: int) -> Law:

@@ -91,6 +91,8 @@ def is_infinite(given: Any) -> bool:
 
 
 def read_integer(given: Any, key: str, least: int = 0, most: float = 10**18) -> int:
+    if type(given) is int and least <= given <= most:  # long lists of these are common
+        return given
     with about(key):
         value = None if isinstance(given, bool) else read_value(given)
     if not isinstance(value, Fraction) or value.denominator != 1 or not least <= value <= most:

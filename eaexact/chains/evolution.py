@@ -36,10 +36,7 @@ def read_times(given: int | Iterable[int]) -> tuple[tuple[int, ...], bool]:
         Cost(count * 2e-5, count * 1e-6).require(
             f"reporting {count:,.0f} generations", "ask for fewer"
         )
-    times = tuple(
-        t if type(t) is int and 0 <= t <= LATEST else read_integer(t, "a generation", most=LATEST)
-        for t in given
-    )
+    times = tuple(read_integer(time, "a generation", most=LATEST) for time in given)
     if not times:
         raise InputError("no generation was asked for")
     return times, False

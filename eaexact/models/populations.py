@@ -131,7 +131,7 @@ class PopulationModel(Model):
 
     def _read_counts(self, given: Any, key: str) -> tuple[int, ...]:
         parts = given.split("/") if isinstance(given, str) else read_list(given, key)
-        counts = tuple(n if type(n) is int and n >= 0 else read_integer(n, key) for n in parts)
+        counts = tuple(read_integer(n, key) for n in parts)
         if sum(counts) != self.size:
             raise InputError(
                 f"{key} {brief(given)} has {sum(counts)} members, but size is {self.size}"

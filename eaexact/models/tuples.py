@@ -149,7 +149,7 @@ class OrderedTuples(Derived):
             raise InputError(
                 "Motoki's model needs an optimum, so it conflicts with remaining and share"
             )
-        if ga.crossover and ga.children == 2:
+        if ga.has_twins:
             raise InputError("Motoki's model keeps one child of each mating: leave out children=2")
         vars(self)["model"] = ga if ga.absorb else replace(ga, absorb=True)
 

@@ -9,7 +9,7 @@ Hypothesis strategies are in `eaexact.testing.strategies`, which alone imports H
 
 from eaexact.operators.crossover import BiasedUniform, Cuts
 from eaexact.operators.mutation import FlipExactly
-from eaexact.testing.assertions import assert_law
+from eaexact.testing.assertions import assert_exact, assert_law
 from eaexact.testing.failures import LawError
 from eaexact.testing.identifying import Variant, identify
 from eaexact.testing.intercept.runner import Inexact, law_of, replay
@@ -38,6 +38,7 @@ __all__ = [
     "Truncation",
     "Universal",
     "Variant",
+    "assert_exact",
     "assert_hitting_time",
     "assert_law",
     "assert_sampled",

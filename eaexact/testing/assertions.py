@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,7 +17,8 @@ from eaexact.errors import InputError, brief
 from eaexact.testing import statistics
 from eaexact.testing.comparing import detectable_error, difference, fault_in, laws_on, operator_law
 from eaexact.testing.failures import LawError, explained, heading
-from eaexact.testing.intercept.runner import CHECKS, PATHS, SAMPLES, Inexact, Runner
+from eaexact.testing.intercept.runner import CHECKS, PATHS, SAMPLES, Call, Inexact, Runner
+from eaexact.testing.kinds.functions import GivenLaw
 from eaexact.testing.kinds.kind import (
     MAX_OUTCOMES,
     AnyKind,
@@ -66,8 +67,11 @@ def assert_law(
         operator: The code to test. A selection is called as `operator(fitness, count)` and gives
             places in the population. The others are `operator(bits)`, `operator(first, second)`
             and, for a model, `operator(population)` or `operator(state)`.
-        reference: A selection, a mutation, a crossover or a model.
+        reference: A selection, a mutation, a crossover or a model. It may also be your own
+            function `reference(*input, rng)`, which draws from an `Rng` alone. The operator is
+            then called as `operator(*input)`, and both get a deep copy of the input.
         inputs: What to try it on. The defaults are small, and rich in ties, zeros and negatives.
+            For your own reference, each is a tuple of arguments or the only argument.
         sizes: The lengths of the default inputs.
         where: A test that picks among the inputs.
         may_raise: An input is passed over if every path raises exactly one of these classes. Any
@@ -97,6 +101,24 @@ def assert_law(
     judge = _Judge(runner, kind, operator, _read_exceptions(may_raise), false_alarm, defaults)
     found = laws_on(kind, _cases(kind, inputs, sizes, where), judge.passing_law, thin_out=defaults)
     return judge.report(found)
+
+
+def assert_exact(call: Call, law: Mapping[Outcome, object], **options: Any) -> Report:
+    """Raise LawError unless `call()` has exactly this law.
+
+    Args:
+        call: A function of no arguments, which builds afresh whatever it changes.
+        law: The probability of each outcome, as a number or as text. Write a list or an array as a
+            tuple, and an exception as `Raised(ValueError)`.
+        **options: The `accept`, `paths`, `samples`, `seed` and `false_alarm` of `assert_law`.
+
+    >>> import random
+    >>> from eaexact.testing import assert_exact
+    >>> print(assert_exact(lambda: random.choice("aab"), {"a": "2/3", "b": "1/3"}))
+    exact: 1 case, 3 paths
+    """
+    __tracebackhide__ = True
+    return assert_law(call, GivenLaw.read(law), **options)
 
 
 @dataclass
@@ -173,19 +195,20 @@ class _Judge(Generic[Case]):
     def report(self, found: list[tuple[Case, GradedLaw]]) -> Report:
         __tracebackhide__ = True
         laws = [law for _, law in found]
-        if all(law.refuses for law in laws):
+        refused = [case for case, law in found if law.raises_only(self.allowed)]
+        if len(refused) == len(found):
             refusal = shown(next(iter(laws[0])))
             raise LawError(
                 f"nothing was compared: the operator refused every input, as with {refusal}"
             )
-        compared = [(case, law) for case, law in found if not law.refuses]
+        compared = [(case, law) for case, law in found if not law.raises_only(self.allowed)]
         return Report(
             grade=max((law.grade for law in laws), key=GRADES.index),
             cases=tuple(case for case, _ in found),
             paths=sum(law.paths for law in laws),
             samples=sum(law.runs for law in laws if law.grade == "sampled"),
             detectable=max(self.errors),
-            refused=tuple(case for case, law in found if law.refuses),
+            refused=tuple(refused),
             partial=tuple(case for case, law in compared if not (law and self.kind.is_whole(case))),
         )
 

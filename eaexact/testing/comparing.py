@@ -15,7 +15,6 @@ from eaexact.testing.outcomes import ROUNDING, Allowed, GradedLaw, Outcome, Rais
 from eaexact.testing.statistics import count_fault, detectable
 
 MAX_UNEXPLORED = 1e-3  # With more probability unexplored, bounds say too little to pass on.
-CHECKS_PER_CASE = 50  # So many real runs check each walked law. A failure gets more.
 MANY_PATHS = 1000  # After a default input with more paths, larger ones would be slow.
 SAMPLED_STRIDE = 4  # One default input in so many is kept once sampling is needed.
 
@@ -89,7 +88,7 @@ def operator_law(
     kind: Kind[Case],
     operator: Operator,
     case: Case,
-    checks: int = CHECKS_PER_CASE,
+    checks: int | None = None,
     allowed: Allowed = (),
 ) -> GradedLaw:
     """The operator's law on one case. Sampling stops at an outcome that is plainly wrong."""
@@ -99,7 +98,7 @@ def operator_law(
         return [*laws, set(map(Raised, allowed))] if laws else []
 
     try:
-        law = runner.law(partial(kind.run, operator, case), checks, possible)
+        law = runner.law(partial(kind.run, operator, case), checks or kind.real_runs, possible)
         if law.unexplored > MAX_UNEXPLORED:
             raise Inexact(
                 f"{law.reason}; a probability of {float(law.unexplored):.2g} is left unexplored, "

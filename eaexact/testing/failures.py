@@ -8,11 +8,12 @@ from functools import partial
 from typing import Any
 
 from eaexact.chains.model import Model
-from eaexact.errors import InputError
+from eaexact.errors import InputError, brief
 from eaexact.operators.supplied import StandIn
 from eaexact.testing.comparing import Fault
 from eaexact.testing.identifying import variant_behind
 from eaexact.testing.intercept.runner import Call, replay
+from eaexact.testing.kinds.functions import GivenLaw
 from eaexact.testing.kinds.kind import Case, Kind, Operator
 from eaexact.testing.outcomes import GradedLaw, Outcome, Raised, in_order, shown
 
@@ -60,6 +61,10 @@ def as_typed(reference: object) -> str:
     """
     if isinstance(reference, StandIn):
         return repr(reference)
+    if isinstance(reference, GivenLaw):
+        return "the given law"
+    if callable(reference) and not is_dataclass(reference):
+        return getattr(reference, "__name__", brief(reference))
     if isinstance(reference, Model) or not is_dataclass(reference):
         return f"the {type(reference).__name__} model"
 

@@ -34,6 +34,10 @@ MAX_OUTCOMES = 20_000  # A reference's law with more is not listed, and marginal
 IRRATIONAL_DIGITS = 30  # This is far finer than the floats that an operator compares with.
 
 
+class Function:
+    """The class of references that are plain functions, of which any callable object is one."""
+
+
 class Marginal(NamedTuple):
     """One feature of an outcome, such as its first bit, and the law that it must have."""
 
@@ -46,9 +50,10 @@ class Kind(ABC, Generic[Case]):
     """A way to test operators against one reference. An instance serves one assertion."""
 
     name: ClassVar[str]  # Messages say "a mutation is called as ...".
-    arguments: ClassVar[tuple[str, ...]]  # These name the operator's parameters.
+    arguments: tuple[str, ...]  # These name the operator's parameters.
     options: ClassVar[tuple[str, ...]] = ()  # `assert_law` passes these on to the constructor.
     has_sizes: ClassVar[bool] = True  # It is false if the reference fixes the size of an input.
+    real_runs: ClassVar[int] = 50  # So many check each walked law. A failure gets more.
 
     def __init__(self, reference: Any) -> None:
         self.reference = reference
@@ -138,11 +143,14 @@ def kind_for(reference: object, **options: object) -> AnyKind:
     known = sorted({option for kind in _KINDS.values() for option in kind.options})
     if strays := options.keys() - known:
         raise UnknownWord("option", min(strays), known)
-    kind = next((_KINDS[base] for base in type(reference).__mro__ if base in _KINDS), None)
+    bases = list(type(reference).__mro__)
+    if callable(reference) and not isinstance(reference, type):
+        bases.append(Function)
+    kind = next((_KINDS[base] for base in bases if base in _KINDS), None)
     if kind is None:
         raise InputError(
             "the reference must be a selection, a mutation, a crossover or a model, such as "
-            f"Tournament(2) or OnePoint(), not {brief(reference)}"
+            f"Tournament(2) or OnePoint(), or a function of an rng, not {brief(reference)}"
         )
     if misplaced := options.keys() - kind.options:
         option = min(misplaced)

@@ -1,5 +1,5 @@
 PYTHON ?= python3
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: prove test lint bench
 
@@ -19,8 +19,12 @@ bench: .venv/.bench
 	$(BIN)/python -m compileall -q eaexact # as an installed package is
 	$(BIN)/python -m benchmarks $(ONLY)
 
+# The version is checked first: pip would blame a dependency, and leave a .venv of that version.
 .venv/.base: pyproject.toml
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else \
+		"eaexact needs Python 3.11 or later, and $(PYTHON) is %d.%d: " % sys.version_info[:2] + \
+		"name another, as in `make PYTHON=python3.12`")'
+	$(PYTHON) -m venv $(if $(wildcard $@),,--clear) .venv
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 

@@ -42,7 +42,8 @@ RECURRENCE_BITS_PER_DEGREE = 6  # So many bits are added for what its subtractio
 RECURRENCE_LOST_BITS = 24  # A result that has lost more is found again without subtraction.
 SMALL_POWER = 20  # Up to this degree, monomials are built one factor at a time.
 LARGEST_PLAIN_FLOAT_POWER = 40  # Past this, the factors alone may leave the range of floats.
-LOG_OF_ZERO = -1e5  # It is finite, so that the power 0 of a weight that underflowed is 1.
+SAFE_POWER = 512  # A float from 1/2 to 1 cannot underflow when it is raised to this power.
+FACTORIAL_BITS = 128  # With so many kept, the error of a long factorial is far below a float's.
 
 
 def multinomial(law: Law, draws: int) -> Law:
@@ -183,8 +184,7 @@ def _power(ar: Arithmetic, form: Array, degree: int) -> Array:
         return monomials(form, degree) * _coefficients(ar, types, degree)
     counts = _counts(ar, types, degree)
     if ar.native and degree > LARGEST_PLAIN_FLOAT_POWER:
-        logs = np.maximum(np.log(form.astype(np.longdouble)), LOG_OF_ZERO)
-        return np.exp(_log_coefficients(ar, types, degree) + counts @ logs).astype(float)
+        return _long_power(ar, form, degree)
     product = _coefficients(ar, types, degree)
     for kind in range(types):
         powers = form[kind : kind + 1] ** np.arange(degree + 1, dtype=ar.dtype)
@@ -210,10 +210,41 @@ def _coefficients(ar: Arithmetic, types: int, degree: int) -> Array:
     return _exact_coefficients(types, degree).astype(ar.dtype)
 
 
+def _long_power(ar: Arithmetic, form: Array, degree: int) -> Array:
+    """In floats, the terms n! ∏ x^k / k!, whose factors may each be past the range of floats.
+
+    So every factor is held as a mantissa and a whole power of two. Logarithms would lose digits,
+    and the long double that could spare them is a plain double on Windows and on Apple's chips.
+    """
+    counts = _counts(ar, len(form), degree)
+    factorials, factorial_shifts = _split_factorials(ar, degree)
+    k = np.arange(degree + 1)
+    bases, base_shifts = np.frexp(form[:, None])
+    strides, stride_shifts = np.frexp(bases**SAFE_POWER)
+    many, few = np.divmod(k, SAFE_POWER)
+    mantissas, shifts = np.frexp(bases**few * strides**many / factorials)
+    shifts = shifts + base_shifts * k + stride_shifts * many - factorial_shifts
+    product, shift = factorials[-1], factorial_shifts[-1]
+    for kind, count in enumerate(counts.T):
+        product = product * mantissas[kind, count]
+        shift = shift + shifts[kind, count]
+    return np.ldexp(product, shift.astype(np.intc))
+
+
 @memoized
-def _log_coefficients(ar: Arithmetic, types: int, degree: int) -> Array:
-    logs = np.cumsum(np.log(np.array([1, *range(1, degree + 1)], np.longdouble)))
-    return logs[-1] - logs[_counts(ar, types, degree)].sum(axis=1)
+def _split_factorials(_: Arithmetic, degree: int) -> tuple[Array, Array]:
+    """Each of 0!, ..., degree! as a mantissa from 1/2 to 1, and its power of two."""
+    mantissas, shifts = [], []
+    leading, dropped = 1, 0  # The factorial is nearly leading * 2^dropped.
+    for k in range(degree + 1):
+        leading *= max(k, 1)
+        excess = max(leading.bit_length() - FACTORIAL_BITS, 0)
+        leading >>= excess
+        dropped += excess
+        mantissa, shift = math.frexp(leading)
+        mantissas.append(mantissa)
+        shifts.append(shift + dropped)
+    return np.array(mantissas), np.array(shifts)
 
 
 def _by_flint_polynomials(ar: Arithmetic, factors: Factors) -> Array:

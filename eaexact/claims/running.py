@@ -91,8 +91,8 @@ def prove(
         searches = [partial(_search, each, *settings) for each in chosen]
         futures = [threads.submit(copy_context().run, search) for search in searches]
         for future in futures:
-            progress("claims", len(results), len(chosen))
-            results.append(future.result())
+            waiting = partial(progress, "claims", len(results), len(chosen))
+            results.append(processes.result_of(future, waiting))
             if report:
                 report(results[-1])
     progress("claims", len(results), len(chosen))

@@ -12,17 +12,19 @@ a cluster. This module is the caller's side, and `worker` is the other.
 from __future__ import annotations
 
 import atexit
+import math
 import os
 import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from eaexact.errors import InputError, LimitError
 from eaexact.jobs.copying import copy_in, copy_out
@@ -32,12 +34,15 @@ from eaexact.jobs.settings import Settings
 from eaexact.jobs.worker import Reply, Request, send
 
 R = TypeVar("R")
-POLL_INTERVAL = 0.05  # A stopping pool looks for newly busy workers so often, in seconds.
+POLL_INTERVAL = 0.05  # Whatever waits looks up so often, in seconds.
 # Ctrl-C must end a worker even inside FLINT, so it is left to the operating system.
 _SERVE = (
     "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); sys.path[:] = sys.argv[1:]\n"
     "from eaexact.jobs.worker import serve; serve()"
 )
+# A guard ends its worker once its own input closes, which is when the caller has gone. A thread in
+# the worker could not, since FLINT holds the interpreter's lock. On Windows any signal ends it.
+_GUARD = "import os, sys; os.read(0, 1); os.kill(int(sys.argv[1]), 9)"
 
 
 class Ended(LimitError):
@@ -116,7 +121,9 @@ class Job(Future[R]):
         if isinstance(pool, Processes):  # The copy is made late, so that few exist at once.
             self._sent = pool.submit(lambda: _ask(self._request(), self._seconds, pool.busy))
         else:
-            self._sent = pool.submit(_ask, self._request(), self._seconds, set())
+            in_this_process = isinstance(pool, ThreadPoolExecutor)
+            unwanted = self.cancelled if in_this_process else _dropped_by_dask
+            self._sent = pool.submit(_ask, self._request(), self._seconds, set(), unwanted)
         self._sent.add_done_callback(self._receive)
 
     def _request(self) -> Request:
@@ -156,6 +163,33 @@ class Job(Future[R]):
         if error is not None:
             raise error
         return result
+
+
+def _dropped_by_dask() -> bool:
+    """Whether this thread runs a task of Dask's that was cancelled, or whose client has gone.
+
+    Dask cannot stop a thread, and only marks the task.
+    """
+    if "distributed" not in sys.modules:
+        return False
+    try:
+        host = sys.modules["distributed"].get_worker()
+    except ValueError:  # The thread is not one of Dask's.
+        return False
+    task = host.state.tasks.get(host.get_current_task())
+    return task is None or task.state == "cancelled"
+
+
+def result_of(future: Future[R], waiting: Callable[[], object] = lambda: None) -> R:
+    """Its result, with a call of `waiting` now and then until there is one.
+
+    On Windows, Ctrl-C does not break a wait that has no timeout.
+    """
+    while not future.done():
+        waiting()
+        with suppress(TimeoutError):
+            future.exception(POLL_INTERVAL)
+    return future.result()
 
 
 def _check_same_here(reads: Reads) -> None:
@@ -209,44 +243,56 @@ class _Worker:
             [sys.executable, "-c", _SERVE, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,
             # The jobs already fill the cores.
             env={"OPENBLAS_NUM_THREADS": "1", **os.environ, **variables},
         )
+        self._guard = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", _GUARD, str(self.process.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
 
-    def ask(self, request: Request, seconds: float | None) -> Reply:
-        """Send a job and wait for its reply, killing the process once its time is up."""
+    def ask(self, request: Request, seconds: float | None, unwanted: Callable[[], bool]) -> Reply:
+        """Send a job and wait for its reply, unless its time is up or it becomes `unwanted`."""
         requests = self.process.stdin
         replies = self.process.stdout
         assert requests and replies
-        late = threading.Event()
-
-        def expire() -> None:
-            late.set()
-            self.process.kill()
-
-        timer = threading.Timer(min(seconds or 0, threading.TIMEOUT_MAX), expire)
-        timer.daemon = True
         try:
             send(requests, request)
             pickle.load(replies)  # The worker has started, so the budget does.
-            if seconds is not None:
-                timer.start()
-            return pickle.load(replies)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            if late.is_set():
-                raise Late(f"it ran past its time budget of {seconds:g} s") from None
+            deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+
+            def check() -> None:
+                if time.monotonic() > deadline:
+                    raise Late(f"it ran past its time budget of {seconds:g} s")
+                if unwanted():
+                    raise Ended("it was cancelled")
+
+            return result_of(_next_message(replies), check)
+        except (EOFError, OSError, pickle.UnpicklingError):
             status = self.process.wait()
             raise Ended(f"its process died with status {status}, perhaps out of memory") from None
-        finally:
-            timer.cancel()
-            if timer.is_alive():
-                timer.join()
-            if late.is_set():
-                self.process.wait()
 
     def end(self) -> None:
-        with suppress(BrokenPipeError), self.process:
-            self.process.kill()
+        for process in (self._guard, self.process):
+            with suppress(OSError), process:
+                process.kill()
+
+
+def _next_message(pipe: IO[bytes]) -> Future[Reply]:
+    """It is read in a thread, since Windows cannot wait on a pipe for a limited time."""
+    message: Future[Reply] = Future()
+
+    def read() -> None:
+        try:
+            message.set_result(pickle.load(pipe))
+        except Exception as error:
+            message.set_exception(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    return message
 
 
 _idle: dict[frozenset[tuple[str, str]], list[_Worker]] = {}  # by the variables that they began with
@@ -275,11 +321,16 @@ def _dismiss() -> None:
             worker.end()
 
 
-def _ask(request: Request, seconds: float | None, busy: set[_Worker]) -> Reply:
+def _ask(
+    request: Request,
+    seconds: float | None,
+    busy: set[_Worker],
+    unwanted: Callable[[], bool] = lambda: False,
+) -> Reply:
     worker = _free_worker(request.settings.variables)
     busy.add(worker)
     try:
-        reply = worker.ask(request, seconds)
+        reply = worker.ask(request, seconds, unwanted)
     except BaseException:
         worker.end()
         raise

@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import os
 import pickle
-import select
-import signal
 import sys
 import threading
 import traceback
@@ -53,14 +51,13 @@ def serve() -> None:
     """Answer requests until the parent goes away."""
     _serving.set()
     with (
-        suppress(EOFError, BrokenPipeError),
+        suppress(EOFError, OSError),
         open(os.dup(STDIN), "rb") as requests,
         open(os.dup(STDOUT), "wb") as replies,
     ):
         # A job's own input and output must not touch the pipes.
         os.dup2(os.open(os.devnull, os.O_RDONLY), STDIN)
         os.dup2(STDERR, STDOUT)
-        _watch_parent(requests, replies)
         watch_environment()
         while True:
             request = pickle.load(requests)
@@ -90,24 +87,3 @@ def _outcome(job: bytes) -> bytes:
             return copy_out((None, error), returning=True)
         except Exception:
             return copy_out((None, RuntimeError("".join(traceback.format_exception(error)))))
-
-
-def _watch_parent(requests: IO[bytes], replies: IO[bytes]) -> None:
-    """Fork a process that ends this one when the parent's end of the pipe closes.
-
-    A thread could not, since FLINT holds the interpreter's lock. Without fork, a job outlives its
-    parent until it is done.
-    """
-    worker = os.getpid()
-    if not hasattr(os, "fork") or os.fork():
-        return
-    try:
-        for descriptor in (replies.fileno(), STDOUT, STDERR):
-            os.close(descriptor)
-        hangup = select.poll()
-        hangup.register(requests, select.POLLHUP)
-        hangup.poll()
-        if os.getppid() == worker:
-            os.kill(worker, signal.SIGKILL)
-    finally:
-        os._exit(0)

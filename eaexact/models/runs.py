@@ -113,7 +113,7 @@ class Runs(Generic[T]):
                     batch = range(sent, min(sent + size, self.count))
                     pending.append(processes.submit(pool, _batch, self, batch, seconds=None))
                     sent = batch.stop
-                results = pending.popleft().result()
+                results = processes.result_of(pending.popleft())
                 yield from results
                 done += len(results)
                 progress("runs", done, self.count)

@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -90,12 +89,14 @@ def test_any_executor_keeps_a_budget():
         )
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="a job outlives its parent without fork")
-def test_a_job_ends_with_its_parent():
+def test_a_job_ends_with_its_parent_with_no_fork_or_poll(tmp_path, monkeypatch):
+    # Windows has neither, and the poll of macOS misses the closing of a pipe.
+    (tmp_path / "sitecustomize.py").write_text("import os, select; del os.fork, select.poll")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     job = "lambda: (print('started', flush=True), time.sleep(600))"
     submit = f"processes.submit(processes.Processes(1), {job}, seconds=None)"
     program = f"import time; from eaexact.jobs import processes; {submit}.result()"
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as parent:
-        assert parent.stderr.readline() == b"started\n"
-        parent.send_signal(signal.SIGKILL)
+        assert parent.stderr.readline().strip() == b"started"
+        parent.kill()
         assert parent.communicate(timeout=120)[1] == b""  # the pipe closes when the job has ended

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import Executor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import cache
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Generic
 
 from eaexact.analysis.sweeps.grid import Family
@@ -73,9 +73,13 @@ def run(
     if file and missing:
         file.check_writable()
     digest = cache(digest_now)
+
+    def report() -> None:
+        progress("points", len(found), len(tasks))
+
     with ExitStack() as stack:
         pool = executor or stack.enter_context(processes.Processes(workers))
-        jobs = _as_they_end(pool, missing, seconds, saved=file is not None)
+        jobs = _as_they_end(pool, missing, seconds, file is not None, report)
         for key, job in stack.enter_context(closing(jobs)):
             for module in job.drew:
                 Draws(states).move_on(module)
@@ -92,7 +96,7 @@ def run(
                 found[key] = Point(tasks[key].at, answer)
                 if file:
                     file.add(place_of[key], encoded, reads)
-            progress("points", len(found), len(tasks))
+            report()
     return Sweep(tuple(grid[0]), tuple(found[key] for key in keys))
 
 
@@ -120,15 +124,25 @@ def _first_refusals(tasks: Mapping[str, _Task[A]]) -> dict[str, Point[A]]:
 
 
 def _as_they_end(
-    pool: Executor, points: Mapping[str, Wanted], seconds: float | None, saved: bool
+    pool: Executor,
+    points: Mapping[str, Wanted],
+    seconds: float | None,
+    saved: bool,
+    report: Callable[[], None],
 ) -> Generator[tuple[str, processes.Job[Any]], None, None]:
-    """Each point's key and job. Those that end early do not wait for the rest to be sent."""
+    """Each point's key and job. Those that end early do not wait for the rest to be sent.
+
+    While none ends, `report` is called now and then.
+    """
     ended: SimpleQueue[Any] = SimpleQueue()
     waiting: dict[processes.Job[Any], str] = {}
 
     def next_ended() -> tuple[str, processes.Job[Any]]:
-        job = ended.get()
-        return waiting.pop(job), job
+        while True:
+            with suppress(Empty):  # On Windows, Ctrl-C does not break a wait with no timeout.
+                job = ended.get(timeout=processes.POLL_INTERVAL)
+                return waiting.pop(job), job
+            report()
 
     try:
         for key, (task, draws) in points.items():

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import inspect
 import math
+import re
 import shlex
+import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -300,7 +302,17 @@ class Claim:
             words.append("--deep")
         for name, text in findings.counterexample.items():
             words += ["--at", f"{name}={text}"]
+        return _for_shell(words)
+
+
+def _for_shell(words: list[str]) -> str:
+    """A command line for this system. Both shells of Windows take a word in double quotes."""
+    if sys.platform != "win32":
         return shlex.join(words)
+    escaped = (word.replace('"', '""') for word in words)
+    return " ".join(
+        word if re.fullmatch(r"[\w./\\:=-]+", word) else f'"{word}"' for word in escaped
+    )
 
 
 def _written(instance: Instance) -> dict[str, str]:

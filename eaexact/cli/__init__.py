@@ -13,6 +13,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -52,15 +53,15 @@ CLOSED_PIPE = 141  # A shell reports this for a program that SIGPIPE ended.
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status 0 is done, 1 an unexpected verdict, and 2 bad input or past a limit."""
+    if sys.stderr is None:  # It is closed, and `print` would use standard output in its place.
+        sys.stderr = io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Python's own handler would wait for FLINT to return, and then print a traceback.
     with on_interrupt(signal.SIG_DFL), recording(Inputs()):
         try:
-            status = _dispatch(*(sys.argv[1:] if argv is None else argv))
-            sys.stdout.flush()
-            return status
+            return _dispatch(*(sys.argv[1:] if argv is None else argv))
         except BrokenPipeError:  # As under `| head`. Python's last flush must not fail again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return CLOSED_PIPE
@@ -70,7 +71,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         except MemoryError:
             message = "out of memory: ask a smaller question, or for --float"
-        print(f"eaexact: {message}", file=sys.stderr)
+        with suppress(OSError):  # The status must tell of the error even if nobody listens.
+            print(f"eaexact: {message}", file=sys.stderr)
         return 2
 
 
@@ -79,12 +81,12 @@ def _dispatch(command: str = "--help", *words: str) -> int:
         return _dispatch(words[0], "--help")
     if command in ("help", "-h", "--help"):
         listing = "\n".join(f"  {name:<11}{purpose}" for name, purpose in COMMANDS.items())
-        print(USAGE.format(commands=listing))
+        say(USAGE.format(commands=listing))
         return 0
     if command == "--version":
         from importlib.metadata import version
 
-        print("eaexact", version("eaexact"))
+        say(f"eaexact {version('eaexact')}")
         return 0
     if command not in COMMANDS:
         raise UnknownWord("command", command, COMMANDS)

@@ -4,6 +4,7 @@ It is one line that is drawn over, and it leaves the terminal's modes alone: Ctr
 process with no chance to restore them.
 """
 
+import errno
 import shutil
 import sys
 import time
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from eaexact.budget import watching
+from eaexact.errors import InputError
 
 DELAY = 0.5  # A question that takes fewer seconds gets no bar.
 INTERVAL = 0.1  # So many seconds pass between drawings.
@@ -58,4 +60,11 @@ def progress_bar() -> Iterator[None]:
 def say(text: str) -> None:
     """Print to standard output, with the bar out of the way."""
     _bar.clear()
-    print(text, flush=True)
+    if sys.stdout is None:
+        raise InputError("standard output is closed", "give --output FILE")
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # Windows says this of a pipe that has no reader.
+            raise BrokenPipeError from None
+        raise

@@ -12,6 +12,7 @@ from eaexact.jobs.inputs import present_inputs, recording
 
 SWEEP_FORMAT = "eaexact sweep"
 SWEEP_OPENING = f'{{"format": "{SWEEP_FORMAT}"'.encode()  # Every results file begins so.
+_LOCKED = "permission denied, perhaps because another program has it open"
 
 
 @contextmanager
@@ -41,9 +42,21 @@ def check_writable(name: str | Path) -> Path:
         problem = "it keeps a sweep's results, so name another file"
     elif path.is_file() and _is_an_input(path):
         problem = "it is an input of this command, so name another file"
+    elif path.is_file() and _is_locked(path):
+        problem = _LOCKED
     else:
         return path
     raise OSError(f"cannot write {name}: {problem}")
+
+
+def _is_locked(path: Path) -> bool:
+    """On Windows, a spreadsheet or a viewer keeps others from writing the file that it shows."""
+    try:
+        with recording(None):
+            os.close(os.open(path, os.O_WRONLY))
+    except PermissionError:
+        return True
+    return False
 
 
 def _is_an_input(path: Path) -> bool:
@@ -78,6 +91,8 @@ def write_file(name: str | Path, content: str | bytes) -> None:
                 if path.exists():
                     draft.chmod(path.stat().st_mode)
                 draft.replace(path)
+            except PermissionError:  # Its message would name the draft.
+                raise OSError(f"cannot write {name}: {_LOCKED}") from None
             finally:
                 draft.unlink(missing_ok=True)
     finally:

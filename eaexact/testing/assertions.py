@@ -54,7 +54,7 @@ def assert_law(
     sizes: Iterable[int] | None = None,
     where: Callable[[Input], object] | None = None,
     may_raise: type[Exception] | Iterable[type[Exception]] = (),
-    accept: Grade = "exact",
+    accept: Grade | None = None,
     paths: int = PATHS,
     samples: int = SAMPLES,
     seed: int = 0,
@@ -76,7 +76,9 @@ def assert_law(
         where: A test that picks among the inputs.
         may_raise: An input is passed over if every path raises exactly one of these classes. Any
             other exception fails.
-        accept: The worst grade that will do: "exact", "bounded" or "sampled".
+        accept: The worst grade that will do: "exact", "bounded" or "sampled". By default a law must
+            be exact, except that a loop that redraws passes as "bounded" once less than 1e-12 of
+            its probability is unexplored.
         paths: The most paths to walk on one case.
         samples: The runs on a case that has to be sampled.
         seed: The seed of those runs.

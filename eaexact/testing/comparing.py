@@ -9,7 +9,8 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from eaexact.testing.intercept.runner import Inexact, Runner
+from eaexact.testing.intercept.obstacles import SAMPLE_IT, Inexact
+from eaexact.testing.intercept.runner import Runner
 from eaexact.testing.kinds.kind import Case, Kind, Operator
 from eaexact.testing.outcomes import ROUNDING, Allowed, GradedLaw, Outcome, Raised, shown
 from eaexact.testing.statistics import count_fault, detectable
@@ -103,7 +104,7 @@ def operator_law(
             raise Inexact(
                 f"{law.reason}; a probability of {float(law.unexplored):.2g} is left unexplored, "
                 "which is too much to judge by",
-                "Raise paths=, or pass accept='sampled'",
+                SAMPLE_IT,
             )
     except Exception as error:
         error.add_note(f"This was on {kind.describe(case)}.")

@@ -189,14 +189,14 @@ def _follows(kind: AnyKind, case: Any, law: GradedLaw) -> bool:
 
 
 def identify(
-    operator: Operator, kind: str, *, accept: Grade = "exact", paths: int = PATHS
+    operator: Operator, kind: str, *, accept: Grade | None = None, paths: int = PATHS
 ) -> Variant | None:
     """The known variant whose joint law the operator has on up to five members or bits, or None.
 
     Args:
         operator: The code to name, which is called as by `assert_law`.
         kind: "selection", "mutation" or "crossover".
-        accept: "exact", or "bounded" for an operator that redraws in a loop.
+        accept: "exact" or "bounded". The default is that of `assert_law`.
         paths: The most paths to walk on one input.
 
     >>> import random
@@ -206,7 +206,7 @@ def identify(
     """
     if kind not in _FAMILIES:
         raise UnknownWord("kind of operator", kind, _FAMILIES)
-    if accept not in ("exact", "bounded"):
+    if accept not in (None, "exact", "bounded"):
         raise UnknownWord("grade for identify", accept, ("exact", "bounded"))
     example, candidates = _FAMILIES[kind]
     caller = kind_for(example)
@@ -233,7 +233,8 @@ def variant_behind(
         return None
     options = {"ordered": kind.ordered} if isinstance(kind, Selections) else {}
     try:
-        variant = identify(operator, kind.name, accept=law.grade, paths=PATHS_FOR_HINT)
+        accept = law.grade if law.unexplored else None
+        variant = identify(operator, kind.name, accept=accept, paths=PATHS_FOR_HINT)
         return variant if variant and _follows(_kind_of(variant, **options), case, law) else None
     except InputError:  # The failure is told without a hint.
         return None

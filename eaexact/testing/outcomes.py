@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
+from uuid import UUID
 
 import numpy as np
 
@@ -65,6 +66,8 @@ def as_outcome(result: Any) -> Outcome:
         return frozenset(map(as_outcome, result))
     if isinstance(result, Iterable) and not isinstance(result, str | bytes | type):
         return tuple(map(as_outcome, result))
+    if isinstance(result, UUID):  # Reading it tells a script that the id has reached the result.
+        return UUID(int=result.int)
     if not isinstance(result, Hashable):
         raise Unusable(
             f"the call returned a {type(result).__name__}, which cannot be counted: "

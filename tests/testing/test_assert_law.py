@@ -213,10 +213,10 @@ def test_the_operators_own_exception_is_the_cause():
     assert isinstance(error.__cause__, IndexError) and "9/10" in str(error)
 
 
-def test_a_rejection_loop_is_judged_by_bounds_if_asked():
+def test_a_rejection_loop_is_judged_by_bounds_unless_it_must_be_exact():
     reference, options = TournamentVariant(2, "without replacement"), {"sizes": [3], "count": 1}
     with pytest.raises(Inexact, match="bounded"):
-        assert_law(rejecting, reference, **options)
+        assert_law(rejecting, reference, accept="exact", **options)
     report = assert_law(rejecting, reference, [[2, 7, 1]], accept="bounded", count=1)
     assert report.grade == "bounded" and 0 < report.detectable < 1e-11
     assert "unexplored" in str(failure(rejecting, ea.Tournament(2), accept="bounded", **options))

@@ -277,7 +277,7 @@ UNSEEN = {
 def test_what_cannot_be_followed_is_refused_even_on_a_rare_branch(draw, reason):
     if reason == "rand()" and sys.platform != "linux":
         pytest.skip("only the C library of Linux is watched")
-    with pytest.raises(Inexact, match="no fault in it") as refusal:
+    with pytest.raises(Inexact, match="no fault in it|Make the generator outside") as refusal:
         law_of(lambda: LEGACY.rand() < 1e-9 and draw() < 0.25, accept="bounded")
     assert reason in str(refusal.value)
 

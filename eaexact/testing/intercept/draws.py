@@ -10,27 +10,35 @@ from flint import fmpq, fmpz
 
 from eaexact.paths.walker import MAX_DRAWS, Unsteady, Walker
 from eaexact.probability.law import Law
-from eaexact.testing.intercept.script import UNSTEADY, Script
+from eaexact.testing.intercept.ids import Layout
+from eaexact.testing.intercept.obstacles import UNSTEADY
+from eaexact.testing.intercept.places import Place, here
+from eaexact.testing.intercept.script import Script
 from eaexact.testing.intercept.uniform import OpenUniform, UniformRange
+
+Branch = tuple[tuple[Any, ...], Any]  # The key of a draw's law, and the outcome that was taken.
 
 MAX_DEPTH = 200  # A path with more draws and more branchings is taken for a loop.
 
 
 class Walk(Script):
-    """Follows one path of the walker's.
+    """Takes the branches of `stem`, and then follows one path of the walker's.
 
     The path is cut if it grows too long, or less likely than `floor`, or meets a draw with more
     than `widest` outcomes. The run then goes on with free draws, and its outcome is not used.
     """
 
-    def __init__(self, walker: Walker, floor: float, widest: int) -> None:
-        super().__init__()
+    def __init__(self, walker: Walker, stem: list[Branch], floor: float, widest: int) -> None:
+        super().__init__(Layout())
         self.walker = walker
+        self.stem = stem
         self.floor = floor
         self.widest = widest
         self.mass = 1.0  # This is the probability of the path so far.
         self.share = 1.0  # It would be this, if the outcomes of each draw were equally likely.
-        self.depth = 0
+        self.branches: list[Branch] = []
+        self.cut_at: Place | None = None
+        self.unlikely = False  # Whether it was cut by the floor.
         self.wide = False  # Whether it was cut at a draw with too many outcomes.
 
     def below(self, count: int) -> int:
@@ -53,7 +61,7 @@ class Walk(Script):
     def uniform(self) -> OpenUniform | float:
         if self.cut or self.lost:
             return self._free_uniform()
-        return OpenUniform(self._note(UniformRange(self)))
+        return OpenUniform(self._note(UniformRange(self, here())))
 
     def coin(self, chance: fmpq) -> bool:
         found = self._branch(2, _biased, chance.p, chance.q)
@@ -63,8 +71,13 @@ class Walk(Script):
         return found
 
     def check_width(self, outcomes: int) -> None:
-        if outcomes > self.widest:
-            self.cut = self.wide = True
+        if outcomes > self.widest and not self.cut:
+            self.wide = True
+            self._cut()
+
+    def _cut(self) -> None:
+        self.cut = True
+        self.cut_at = here()
 
     def _branch(self, width: int, *key: Any) -> Any:
         """The walker's choice among `width` outcomes, or None if the path is cut or lost.
@@ -75,18 +88,25 @@ class Walk(Script):
             self.lose("keeps a draw from one call for the next")
         elif threading.get_ident() != self.thread:
             self.lose("draws in another thread")
-        loops = self.depth > MAX_DEPTH and len(self.draws) > MAX_DEPTH
-        if loops or self.mass < self.floor or self.depth >= MAX_DRAWS - 1:
-            self.cut = True
         if self.cut or self.lost:
             return None
-        self.depth += 1
-        self.share *= 1 / width
+        depth = len(self.branches)
+        in_stem = depth < len(self.stem)
+        self.unlikely = self.mass < self.floor and not in_stem
+        loops = depth > MAX_DEPTH and len(self.draws) > MAX_DEPTH
+        if self.unlikely or loops or depth >= MAX_DRAWS - 1:
+            self._cut()
+            return None
         try:
-            return self.walker.branch(*key)
+            branch = self.stem[depth] if in_stem else (key, self.walker.branch(*key))
         except Unsteady:
+            branch = (), None
+        if branch[0] != key:
             self.lose(UNSTEADY)
             return None
+        self.branches.append(branch)
+        self.share *= 1 / width
+        return branch[1]
 
     def values(self) -> list[int | float]:
         """Plain numbers that lead down the same path."""
@@ -96,8 +116,8 @@ class Walk(Script):
 class Replay(Script):
     """Gives out plain numbers in order, and loses track at one that does not fit the draw."""
 
-    def __init__(self, given: Iterable[int | float]) -> None:
-        super().__init__()
+    def __init__(self, given: Iterable[int | float], layout: Layout | None = None) -> None:
+        super().__init__(layout or Layout())
         self.left = list(given)[::-1]  # The next one is last.
 
     def below(self, count: int) -> int:

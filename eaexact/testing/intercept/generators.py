@@ -31,6 +31,11 @@ _raw = np.random.BitGenerator.random_raw
 _C_STATE_BYTES = 128  # This is the size of glibc's default state.
 
 
+def free_bits(count: int) -> int:
+    """So many random bits, which no script or watch sees."""
+    return _bits(FREE, count)
+
+
 def _state(generator: Generator) -> Any:
     if isinstance(generator, random.Random):
         return fingerprint(generator), getattr(generator, "gauss_next", None)

@@ -26,23 +26,22 @@ from multiprocessing.pool import Pool
 from multiprocessing.queues import Queue
 from types import BuiltinMethodType, ModuleType
 from typing import Any
+from uuid import UUID, uuid4
 
 import numpy as np
 
 from eaexact.jobs.copying import source_of
 from eaexact.jobs.inputs import called_by_user
 from eaexact.testing.intercept.generators import SPARES
+from eaexact.testing.intercept.ids import Ids, watched_methods
 from eaexact.testing.intercept.numpy_draws import STANDINS, distinct, searchsorted
+from eaexact.testing.intercept.obstacles import COMPILES, REPEATS, Lost
+from eaexact.testing.intercept.places import Place, here
 from eaexact.testing.intercept.rebinding import rebind
 from eaexact.testing.intercept.script import Script, Stop
 
 _NO_DRAW = ("seed", "get_state", "set_state", "spawn", "bit_generator")
-COMPILES = "has Numba compile a function, which should be called once beforehand"
 _PROCESS = "starts another process"
-_REPEATS = (
-    "draws from a generator that repeats itself, being seeded, reset or copied within the call, "
-    "or seeded like another"
-)
 _system_bytes = os.urandom
 _python_sample = random.Random.sample
 # Work reaches another process through one of these methods.
@@ -60,9 +59,13 @@ _CLOCKS = [
 Change = tuple[Any, str, Any]  # A class or a module, a name in it, and what takes its place.
 
 
-def _lose(reason: str) -> None:
+def _lose(reason: str, drawn: Place | None = None) -> None:
     if script := Script.current:
-        script.lose(reason)
+        script.lose(reason, drawn)
+
+
+def _ids() -> Ids | None:
+    return Script.current.ids if Script.current else None
 
 
 if hasattr(os, "register_at_fork"):
@@ -76,6 +79,20 @@ def _unfollowed(original: Any, reason: str) -> Any:
     def function(*args: Any, **named: Any) -> Any:
         _lose(reason)
         return original(*args, **named)
+
+    return function
+
+
+def _entropy(original: Any) -> Any:
+    """The system's random bytes cannot be followed, but an id that is made of them is watched."""
+    unfollowed = _unfollowed(original, "takes random bytes from the operating system")
+
+    @wraps(original)
+    def function(*args: Any, **named: Any) -> Any:
+        ids = _ids()
+        if ids and sys._getframe(1).f_code is uuid4.__code__:
+            return ids.new()
+        return unfollowed(*args, **named)
 
     return function
 
@@ -104,10 +121,11 @@ def _scripted(original: Any, standin: Callable[..., Any]) -> Any:
         if threading.get_ident() != script.thread:
             script.lose("draws in another thread")
             return original(self, *args, **named)
-        if not isinstance(self, random.SystemRandom):
+        script.count_draw()
+        if not (script.lost or isinstance(self, random.SystemRandom)):
             generator = getattr(self, "_bit_generator", self)
             if script.sources.repeats(generator):
-                script.lose(_REPEATS)
+                script.lose(REPEATS)
         return standin(script, self, *args, **named)
 
     return method
@@ -162,27 +180,27 @@ def _generator_changes() -> Iterator[Change]:
 
 
 def _outside_changes() -> Iterator[Change]:
-    """The methods through which a call can reach another process or the date."""
+    """The methods through which a call can reach another process, the date or an id's value."""
     yield subprocess.Popen, "__init__", _unfollowed(subprocess.Popen.__init__, _PROCESS)
     for sender, name in _SENDERS:
         yield sender, name, _unfollowed(getattr(sender, name), "hands work to another process")
     for name in ("now", "utcnow"):
         yield datetime.datetime, name, classmethod(_clock(vars(datetime.datetime)[name]))
+    for name, method in watched_methods(_ids, _lose).items():
+        yield UUID, name, method
 
 
 _FIXED_CHANGES = [*_generator_changes(), *_outside_changes()]
 _ENTROPY = {
-    original: _unfollowed(original, "takes random bytes from the operating system")
-    for original in (os.urandom, getattr(os, "getrandom", os.urandom))
+    original: _entropy(original) for original in (os.urandom, getattr(os, "getrandom", os.urandom))
 }
 _TIMES = {getattr(time, name): _clock(getattr(time, name)) for name in _CLOCKS}
 
 
 def _compiling(lock: Any) -> None:
     """Numba would take the scripted functions for the real ones, and remember them."""
-    if script := Script.current:
-        script.lost = COMPILES
-        raise Stop
+    if Script.current:
+        raise Stop(Lost(COMPILES, here()))
     type(lock).acquire(lock)
 
 

@@ -4,7 +4,7 @@ A law is the sum, over the paths of scripted draws, of each path's probability a
 is the call's true law only if its outcome depends on those draws alone, so a walk must pass these
 checks:
 
-1. Each path gives the same outcome again on plain numbers (`_paths`).
+1. Each path gives the same outcome again on plain numbers (`walking`).
 2. No generator moved but by the script (`_watched`).
 3. The call keeps no state that could steer a later run (`_without_memory`).
 4. Runs on the real generators do not contradict the law (`walk`).
@@ -23,23 +23,28 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from flint import fmpq
-
-from eaexact.arithmetic.answers import Exact
-from eaexact.arithmetic.rationals import Rationals
-from eaexact.budget import roughly
 from eaexact.caching import cached_property
-from eaexact.errors import InputError, LimitError, UnknownWord, brief
+from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.paths.purity.survey import Survey
-from eaexact.paths.walker import Unsteady, Walker
 from eaexact.testing.intercept import patching
-from eaexact.testing.intercept.draws import Replay, Walk
+from eaexact.testing.intercept.draws import Replay
 from eaexact.testing.intercept.generators import Generators
-from eaexact.testing.intercept.script import ENDLESS, UNSTEADY, Script, Stop
+from eaexact.testing.intercept.obstacles import (
+    COMPILES,
+    SAMPLE_IT,
+    UNSTEADY,
+    Inexact,
+    Loops,
+    Lost,
+    Obstacle,
+    TooMany,
+)
+from eaexact.testing.intercept.places import Place, first_line_after_which
+from eaexact.testing.intercept.script import Script
+from eaexact.testing.intercept.walking import NEGLIGIBLE, TIGHT, Call, Paths, run_on
 from eaexact.testing.outcomes import (
     GRADES,
     Grade,
@@ -52,81 +57,18 @@ from eaexact.testing.outcomes import (
 from eaexact.testing.statistics import FALSE_ALARM, count_fault
 from eaexact.values.reading import read_integer
 
-Call = Callable[[], Any]
 # It gives sets of outcomes. One that is in none of them is a fault, and ends the sampling.
 Possible = Callable[[], Sequence[Container[Outcome]]]
 
 PATHS = 100_000
 SAMPLES = 10_000
 CHECKS = 1000  # So many real runs check a walked law.
-TIGHT = 1e-6  # With less probability unexplored, bounds say more than samples would.
-NEGLIGIBLE = 1e-12  # With less unexplored, no deeper walk is made.
-MAX_FLOOR_DIGITS = 30
-PATHS_BEFORE_ESTIMATE = 500  # With fewer walked, an estimate of all the paths is too rough to use.
-DRAWS_PER_PATH = 50  # So many free draws cost about as much as walking one path.
-HOPELESS_EXCESS = 10  # The estimate is rough, so it stops a walk only at this many budgets.
 UNASKED_BOUNDS_DIVISOR = 10  # Bounds that were not asked for get the budget divided by this.
-WALK_GROWTH = 3  # A walk is expected to have this many times the paths of the one before it.
-FLOOR_MARGIN = (
-    10  # Up to this many floors for each path, what is unexplored is blamed on the floor.
-)
+SEARCHES = 10  # So many runs are traced, to find the line of a draw that went past the script.
+# A walked law may leave this much unexplored, by the grade that is accepted. Under "sampled",
+# looser bounds are refused so that the call is sampled instead.
+_TOLERATED = {"exact": 0, None: NEGLIGIBLE, "sampled": TIGHT, "bounded": 1}
 _lock = threading.RLock()
-
-
-class Inexact(LimitError):
-    """The law cannot be had at the grade asked for. That need be no fault of the operator.
-
-    Args:
-        problem: Why not.
-        cure: A sentence on what to pass instead.
-
-    >>> import random
-    >>> from eaexact.testing import Inexact, law_of
-    >>> try:
-    ...     law_of(lambda: random.random() < random.random())
-    ... except Inexact as refusal:
-    ...     print(refusal.problem)
-    no exact law, since the call compares two uniform draws
-    """
-
-    def __str__(self) -> str:
-        # The problem may hold a colon of its own, so the cure is a sentence apart.
-        return ": ".join((*self.places, ". ".join(filter(None, (self.problem, self.cure)))))
-
-
-class _Unwalkable(Exception):
-    cure: str
-
-    def __init__(self, reason: str) -> None:
-        self.reason = reason  # It completes the sentence "the call ...".
-
-    @property
-    def problem(self) -> str:
-        return f"no exact law, since the call {self.reason}"
-
-
-class _Lost(_Unwalkable):
-    """The call does something that cannot be followed."""
-
-    cure = "That need be no fault in it. Pass accept='sampled' to sample it"
-
-    @property
-    def unsteady(self) -> bool:
-        """Whether the same draws led to different results."""
-        return self.reason == UNSTEADY
-
-
-class _TooMany(_Unwalkable):
-    """The call has too many paths."""
-
-    cure = "Raise paths=, or pass accept='sampled' to sample it"
-
-
-class _Loops(_TooMany):
-    """The call may have endlessly many paths, so that no budget would do."""
-
-    def __init__(self) -> None:
-        super().__init__("has very long paths, as a loop that draws until it succeeds does")
 
 
 def _none_known() -> Sequence[Container[Outcome]]:
@@ -145,42 +87,20 @@ def _changed(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
     return [fact.place.shown for path, fact in facts if before.get(path) != after.get(path)]
 
 
-@dataclass
-class _Progress:
-    """Counts the paths of one walk, and stops it when they pass the budget or clearly will."""
-
-    budget: int
-    limit: int  # The user's `paths`, of which the budget is a part.
-    paths: int = 0
-    work: int = 0
-    mass: float = 0.0  # The probability of the paths so far.
-    share: float = 0.0  # The same, if the outcomes of each draw were equally likely.
-
-    def add(self, script: Walk) -> None:
-        self.paths += 1
-        self.mass += script.mass
-        self.share += script.share
-        self.work += 1
-        if script.cut:  # It still ran to its end.
-            self.work += len(script.draws) // DRAWS_PER_PATH
-        if self.work > self.budget:
-            raise _TooMany(f"has more than {self.limit:,} paths")
-        if self.paths >= PATHS_BEFORE_ESTIMATE:
-            # Over all paths, mass and share each sum to 1. The larger is the more hopeful measure
-            # of the part that is done, and both may have underflowed.
-            done = max(self.mass, self.share, 1e-300)
-            estimate = self.paths / done
-            if estimate > HOPELESS_EXCESS * self.budget:
-                raise _TooMany(f"has {roughly(estimate)} paths, and {self.limit:,} are allowed")
-
-
 class Runner:
-    """Runs any number of calls under one set of limits. It finds the generators only once."""
+    """Runs any number of calls under one set of limits. It finds the generators only once.
+
+    With `accept=None` a law must be exact, or that of a loop with a negligible part unexplored.
+    """
 
     def __init__(
-        self, accept: Grade = "exact", paths: int = PATHS, samples: int = SAMPLES, seed: int = 0
+        self,
+        accept: Grade | None = "exact",
+        paths: int = PATHS,
+        samples: int = SAMPLES,
+        seed: int = 0,
     ) -> None:
-        if accept not in GRADES:
+        if accept is not None and accept not in GRADES:
             raise UnknownWord("grade", accept, GRADES)
         self.accept = accept
         self.paths = read_integer(paths, "paths", 1)
@@ -225,36 +145,39 @@ class Runner:
             law = self._without_memory(call)
             counts = self.sample(call, checks, [] if law.unexplored else [law])
             if fault := count_fault(counts, law, FALSE_ALARM, slack=float(law.unexplored)):
-                raise _Lost(f"behaves differently on its real generator, where {fault}")
-        except _Unwalkable as obstacle:
+                raise Lost(f"behaves differently on its real generator, where {fault}")
+        except Obstacle as obstacle:
+            if isinstance(obstacle, TooMany) and not obstacle.place:
+                first_draw = self._free_run(call)  # No one draw is to blame.
+                obstacle.place = first_draw.place if first_draw else None
             raise Inexact(obstacle.problem, obstacle.cure) from None
         law.runs = checks
-        if law.unexplored > self._tolerated():
+        if law.unexplored > _TOLERATED[self.accept]:
+            settled = law.unexplored <= NEGLIGIBLE  # Larger inputs would loosen other bounds more.
             raise Inexact(
                 f"{law.reason}; a probability of {float(law.unexplored):.2g} is left unexplored",
-                "Pass accept='bounded' for bounds",
+                "Pass accept='bounded' for bounds" if settled else SAMPLE_IT,
             )
         return law
 
-    def _tolerated(self) -> float:
-        """The most probability that a walked law may leave unexplored."""
-        if self.accept == "exact":
-            return 0
-        if self.accept == "bounded":
-            return 1
-        return TIGHT  # Looser bounds are refused here so that `law` samples instead.
-
     def _warm_up(self, call: Call) -> None:
         """A first call may import, compile or fill a cache. Scripted, it cannot draw for ever."""
-        script = Replay([])
-        with self._borrowed(call) as stack, suppress(_Lost):
-            patching.install(stack, self._changes, anywhere=False)
-            self._run(partial(outcome_of, call), script)
-        if script.lost == patching.COMPILES:
+        lost = self._free_run(call)
+        if lost and lost.reason == COMPILES:
             # Numba was stopped from compiling under the patches, so let it do so without them.
             with self._borrowed(call):
                 outcome_of(call)
             self.sources = Generators()
+
+    def _free_run(self, call: Call) -> Lost | None:
+        """Run on a script with no draws to give, which loses track at the call's first draw."""
+        with self._borrowed(call) as stack:
+            patching.install(stack, self._changes, self.anywhere)
+            try:
+                run_on(Replay([]), self.sources, partial(outcome_of, call))
+            except Lost as lost:
+                return lost
+        return None
 
     def _without_memory(self, call: Call) -> GradedLaw:
         """The walk, provided that the call keeps nothing that could steer a later run.
@@ -268,9 +191,9 @@ class Runner:
         if _changed(before, after):
             again = self._watched(call)
             if names := _changed(after, _memory(call)):
-                raise _Lost(f"keeps state between calls, in {names[0]}")
+                raise Lost(f"keeps state between calls, in {names[0]}")
             if again != law:
-                raise _Lost(UNSTEADY)
+                raise Lost(UNSTEADY)
         return law
 
     def _watched(self, call: Call) -> GradedLaw:
@@ -285,103 +208,57 @@ class Runner:
                 lost = None
                 try:
                     law = self._deepening(call)
-                except _Lost as obstacle:
+                except Lost as obstacle:
                     if not obstacle.unsteady:
                         raise
                     lost = obstacle
-                if names := self.sources.moved_in_compiled_code():
-                    raise _Lost(f"draws from {names[0]}")
+                compiled = self.sources.moved_in_compiled_code()
                 moved = self.sources.moved()
-                if not moved:
-                    if lost:
-                        raise lost
-                    return law
-            if self.anywhere:
-                raise _Lost(
+            if compiled:
+                raise Lost(f"draws from {compiled[0]}", self._unscripted_draw(call))
+            if moved and self.anywhere:
+                raise Lost(
                     f"seeds a {type(moved[0]).__name__} generator, or draws from it by a way "
-                    "that cannot be scripted"
+                    "that cannot be scripted",
+                    self._unscripted_draw(call),
                 )
-            self.anywhere = True
+            if moved:
+                self.anywhere = True
+            elif lost:
+                raise lost
+            else:
+                return law
+
+    def _unscripted_draw(self, call: Call) -> Place | None:
+        """The line that moves a generator behind the script's back, unless it seldom runs."""
+
+        def moved() -> bool:
+            return bool(self.sources.moved_in_compiled_code() or self.sources.moved())
+
+        def run() -> None:
+            for _ in range(SEARCHES):
+                with suppress(Lost):
+                    run_on(Replay([]), self.sources, partial(outcome_of, call))
+
+        with self._borrowed(call) as stack:
+            patching.install(stack, self._changes, self.anywhere)
+            return first_line_after_which(moved, run)
 
     def _deepening(self, call: Call) -> GradedLaw:
         """Every path if that can be done; else the likelier ones, with ever less left out."""
         try:
-            return self._paths(call, 0.0, self.paths)
-        except _TooMany as many:
-            if not isinstance(many, _Loops) and self.accept != "bounded":
+            return Paths(call, self.sources, self.paths).every()
+        except TooMany as many:
+            asked = self.accept == "bounded"
+            if not (asked or isinstance(many, Loops)):
                 raise
-            law = self._likeliest(call)
-            if law is None or law.unexplored == 1:
+            trial = self.paths if asked else self.paths // UNASKED_BOUNDS_DIVISOR
+            budget = self.paths if self.accept is None else trial
+            law = Paths(call, self.sources, self.paths).likeliest(trial, budget)
+            if law.unexplored == 1:
                 raise
             law.reason = many.problem if law.unexplored else ""
             return law
-
-    def _likeliest(self, call: Call) -> GradedLaw | None:
-        """Walk the paths likelier than 1/10, then 1/100 and so on, while the budget lasts."""
-        law = None
-        # Unless bounds were asked for, they may well be refused, and get a smaller budget.
-        left = self.paths if self.accept == "bounded" else self.paths // UNASKED_BOUNDS_DIVISOR
-        with suppress(_TooMany):
-            for digits in range(1, MAX_FLOOR_DIGITS):
-                floor = 10.0**-digits
-                law = self._paths(call, floor, left)
-                left -= law.paths
-                if left < WALK_GROWTH * law.paths:  # The next walk would hardly fit.
-                    break
-                if law.unexplored <= NEGLIGIBLE:
-                    break
-                # A path that the floor cut weighs less than the floor. If far more is unexplored,
-                # it lies past the greatest depth, and no lower floor will reach it.
-                if law.unexplored >= FLOOR_MARGIN * floor * law.paths:
-                    break
-        return law
-
-    def _paths(self, call: Call, floor: float, budget: int) -> GradedLaw:
-        """One walk, which cuts the paths less likely than `floor`. With 0, none may be cut."""
-        walker = Walker(Rationals())
-        walker.estimates = False  # The budget here is in paths.
-        observe = partial(outcome_of, call)
-        chances: dict[Outcome, fmpq] = {}
-        draws: dict[Outcome, list[int | float]] = {}
-        unexplored = fmpq(0)
-        rounded = False
-        progress = _Progress(budget, self.paths)
-
-        def run() -> tuple[Walk, Outcome]:
-            self.sources.begin_path()
-            script = Walk(walker, floor, self.paths)
-            return script, self._run(observe, script)
-
-        try:
-            for (script, outcome), weight, total in walker.paths(run):
-                if script.cut and not floor:
-                    if script.wide:
-                        raise _TooMany("makes a draw with too many outcomes")
-                    raise _Loops
-                progress.add(script)
-                if script.cut:
-                    unexplored += weight / total
-                    continue
-                # The walk gave the code an `OpenUniform` in place of each uniform float. That must
-                # not have changed what it does, so the path is run again on plain floats.
-                # In a tuple, the one NaN that outcomes hold is equal to itself.
-                values = script.values()
-                again = Replay(values)
-                if (self._run(observe, again),) != (outcome,) or again.left:
-                    raise _Lost(UNSTEADY)
-                chances[outcome] = chances.get(outcome, 0) + weight / total
-                draws.setdefault(outcome, values)
-                rounded |= script.rounded
-        except Unsteady:
-            raise _Lost(UNSTEADY) from None
-        return GradedLaw(
-            {outcome: Exact.of(chance) for outcome, chance in chances.items()},
-            "bounded" if unexplored else "exact",
-            unexplored=Exact.of(unexplored),
-            paths=progress.paths,
-            draws=draws,
-            rounded=rounded,
-        )
 
     @contextmanager
     def seeded(self, call: Call) -> Iterator[None]:
@@ -407,25 +284,12 @@ class Runner:
                     break
         return counts
 
-    def _run(self, call: Call, script: Script) -> Any:
-        Script.current, script.sources = script, self.sources
-        try:
-            result = call()
-        except Stop:
-            if script.lost != patching.COMPILES:  # Only Numba and endless draws stop a run.
-                raise LimitError(f"the call made {ENDLESS:,} draws and had not ended") from None
-        finally:
-            Script.current = None
-        if script.lost:
-            raise _Lost(script.lost)
-        return result
-
     def replay(self, call: Call, draws: Iterable[int | float]) -> Any:
-        with self._borrowed(call) as stack, suppress(_Lost):
+        with self._borrowed(call) as stack, suppress(Lost):
             patching.install(stack, self._changes, anywhere=True)
             self.sources.begin_path()
             script = Replay(draws)
-            result = self._run(call, script)
+            result = run_on(script, self.sources, call)
             if not script.left:
                 return result
         raise InputError("these draws are not those of a path of this call")

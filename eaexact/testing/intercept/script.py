@@ -7,7 +7,6 @@ freely to the end of the run.
 
 from __future__ import annotations
 
-import random
 import threading
 from abc import ABC, abstractmethod
 from bisect import bisect
@@ -16,33 +15,36 @@ from typing import Any, TypeVar
 
 from flint import fmpq
 
-from eaexact.testing.intercept.generators import FREE, Generators
+from eaexact.errors import LimitError
+from eaexact.testing.intercept.generators import Generators, free_bits
+from eaexact.testing.intercept.ids import Ids, Layout
+from eaexact.testing.intercept.obstacles import Lost
+from eaexact.testing.intercept.places import Place, here
 from eaexact.testing.intercept.thresholds import read_number
 
 Draw = TypeVar("Draw")
 
 ENDLESS = 1_000_000  # A run with more draws is taken never to end.
-UNSTEADY = (
-    "gives different results on the same draws: it has a source of chance that cannot be seen "
-    "(compiled code, a clock, a generator of its own), keeps state between calls, changes its "
-    "input in place, or returns objects that compare by identity"
-)
 _SPARE_BITS = 64  # With so many more bits than the modulus, a remainder is as good as uniform.
-_real_bits = random.Random.getrandbits  # It is saved before the class is patched.
 
 
 class Stop(BaseException):
     """Ends a run that must not go on. The code's own `except Exception` does not catch it."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error  # It is raised once the code has been left.
 
 
 class Script(ABC):
     current: Script | None = None  # This one belongs to the run in progress.
     sources: Generators  # The runner sets this before the run.
 
-    def __init__(self) -> None:
+    def __init__(self, layout: Layout) -> None:
         self.thread = threading.get_ident()
         self.draws: list[Any] = []
-        self.lost: str | None = None  # It completes the sentence "the call ...".
+        self.asked = 0  # These are calls of a generator, even if they could have only one outcome.
+        self.ids = Ids(layout)
+        self.lost: Lost | None = None
         self.cut = False  # Whether the rest of this path is left unexplored.
         self.rounded = False  # Whether a doubtful float was read.
 
@@ -66,24 +68,29 @@ class Script(ABC):
         """Cut the path if one draw has more outcomes than there may be paths."""
         return
 
-    def lose(self, reason: str) -> None:
-        """Note the first thing that cannot be followed.
+    def lose(self, reason: str, drawn: Place | None = None) -> None:
+        """Note the first thing that cannot be followed, and where the draw for it was made.
 
         The run in progress hears of it too, if it is using a draw that this one left behind.
         """
         for script in (self, Script.current):
             if script is not None and script.lost is None:
-                script.lost = reason
+                script.lost = Lost(reason, here(), drawn)
 
     def read(self, number: object) -> fmpq | None:
         value, doubtful = read_number(number)
         self.rounded |= doubtful
         return value
 
+    def count_draw(self) -> None:
+        """End a run that draws for ever, as one does that seeks a second member among one."""
+        self.asked += 1
+        if self.asked > ENDLESS or len(self.draws) > ENDLESS:
+            problem = f"the call made {ENDLESS:,} draws and had not ended"
+            raise Stop(LimitError(f"{problem} (at {here()})", "make sure that its loop can end"))
+
     def _note(self, draw: Draw) -> Draw:
         self.draws.append(draw)
-        if len(self.draws) > ENDLESS:
-            raise Stop
         return draw
 
     def _free_below(self, count: int) -> int:
@@ -94,8 +101,8 @@ class Script(ABC):
         return self._note(bisect(ends, _free_integer(ends[-1])))
 
     def _free_uniform(self) -> float:
-        return self._note(_real_bits(FREE, 53) / 2**53)
+        return self._note(free_bits(53) / 2**53)
 
 
 def _free_integer(count: int) -> int:
-    return _real_bits(FREE, count.bit_length() + _SPARE_BITS) % count
+    return free_bits(count.bit_length() + _SPARE_BITS) % count

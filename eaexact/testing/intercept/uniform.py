@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from eaexact.testing.intercept.places import Place
 from eaexact.testing.intercept.script import Script
 
 Terms = tuple[fmpq, fmpq]  # These are the scale and the shift.
@@ -36,10 +37,11 @@ ALL_DECIMALS = 330  # Rounding to so many decimals changes no float.
 class UniformRange:
     """What is known so far of one draw from [0, 1)."""
 
-    __slots__ = ("high", "low", "script")
+    __slots__ = ("drawn", "high", "low", "script")
 
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, drawn: Place | None) -> None:
         self.script = script
+        self.drawn = drawn
         self.low = ZERO
         self.high = ONE
 
@@ -118,7 +120,7 @@ class OpenUniform:
 
     def _value(self, use: str) -> float:
         """Some value with which the run can go on, once the script has lost track."""
-        self.range.script.lose(use)
+        self.range.script.lose(use, self.range.drawn)
         return float(self.scale) * self.range.point() + float(self.shift)
 
     def _terms(self, other: Any) -> Terms | None:

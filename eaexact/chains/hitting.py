@@ -6,7 +6,7 @@ never arrives. The computations are in `moments`, `passage` and `distribution`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, Unpack, overload
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from eaexact.arithmetic.answers import UNDECIDED, Undecided
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.caching import cached_property
-from eaexact.chains import distribution, moments, passage, rowwise
+from eaexact.chains import distribution, moments, passage, rowwise, time_plots
 from eaexact.chains.by_state import Arrivals, ByState, N, Visits
 from eaexact.chains.by_time import by_time
 from eaexact.chains.moments import Statistic
@@ -26,6 +26,7 @@ from eaexact.chains.protocol import MarkovChain, State, StateFunction
 from eaexact.chains.transient import read_times
 from eaexact.chains.views import Discounted, Started
 from eaexact.chains.visits import visits
+from eaexact.display.plots import Axes, FileName, show
 from eaexact.driver.driver import Answer, Driver, Numbers, structure
 from eaexact.driver.leading_terms import LeadingDriver
 from eaexact.errors import InputError, UnknownWord
@@ -370,6 +371,48 @@ class HittingTime(Portable, Generic[N]):
             if verdict in verdicts:
                 return Domination(verdict, horizon, verdicts.index(verdict))
         return Domination(True, horizon)
+
+    def plot(
+        self,
+        quantity: str | None = None,
+        *,
+        over: Sequence[Numeric] | None = None,
+        ax: Axes | None = None,
+        label: str = "",
+        save: FileName | None = None,
+    ) -> Axes:
+        """Draw the distribution, from floats; or if there is one symbol, a formula over it.
+
+        Args:
+            quantity: "cdf", which is the default, "pmf" or "survival". With a symbol it is "mean",
+                which is then the default, or another number such as "variance".
+            over: The two ends of the horizontal axis. By default it holds nearly all arrivals, or
+                the formula's domain.
+            ax: Matplotlib axes to draw on; by default those of a new figure. They are returned.
+            label: The curve's name in the legend.
+            save: A file for the figure, ending in .png, .pdf or .svg.
+
+        >>> import eaexact as ea
+        >>> coin = ea.Chain([["1 - p", "p"], [0, 1]], target=1)
+        >>> coin.at(p="1/6").hitting_time().plot("survival").get_ylabel()
+        'P(T > t)'
+        >>> coin.hitting_time().plot(over=(0.1, 0.5)).get_xlabel()
+        'p'
+        """
+        span = None if over is None else time_plots.read_span(over)
+        symbols = sorted(self._symbols_with_cost)
+        if len(symbols) > 1:
+            cure = f"give all but one of {', '.join(symbols)} a value"
+            raise InputError("a plot is over one symbol", cure)
+        if symbols:
+            panel = time_plots.formula_panel(self, quantity or "mean", span)
+        else:
+            panel = time_plots.distribution_panel(self._in_floats, quantity or "cdf", span)
+        return show(panel, ax, label, save)
+
+    @cached_property
+    def _in_floats(self) -> HittingTime[float]:
+        return HittingTime(self.model, self.clock.step, self.clock.first, float=True)
 
 
 def _at_least(left: Answer, right: Answer) -> bool | Undecided:

@@ -41,6 +41,11 @@ class Clock:
     def varies(self) -> bool:
         return isinstance(self.step, UserFunction)
 
+    @property
+    def unit(self) -> str:
+        """What it counts, in words."""
+        return "generations" if (self.first, self.step) == (0, 1) else "units of cost"
+
     def cost(self, model: MarkovChain, state: State) -> Value:
         """Of a step from this state, which may be None unless the cost varies."""
         step = self.step

@@ -90,6 +90,10 @@ class MarkovChain(ABC):
         """
         return "states"
 
+    def type_names(self) -> list[str]:
+        """Each type as reports show it. A chain that is not one of populations has none."""
+        return []
+
     def assume_target(self, ar: Arithmetic) -> None:
         """Tell `ar` what the choice of targets assumes of the symbols, such as that r > 1."""
         return

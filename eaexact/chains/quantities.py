@@ -15,13 +15,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from eaexact.chains import stationary
-from eaexact.chains.hitting import HittingTime
-from eaexact.chains.model import Model
-from eaexact.chains.trace import Trace
 from eaexact.errors import InputError
+
+# A hitting time and a trace look up here how to show themselves, so their classes lie above.
+AnyModel: TypeAlias = Any
+AnyTime: TypeAlias = Any
+AnyTrace: TypeAlias = Any
 
 Subject = Literal["time", "trace", "model"]
 Shape = Literal["number", "function", "by time", "by state", "by type"]
@@ -69,7 +71,7 @@ class Quantity:
     def needs_times(self) -> bool:
         return self.of == "trace" or self.shape == "by time"
 
-    def ask(self, model: Model, at: Times | None = None, **options: Any) -> Any:
+    def ask(self, model: AnyModel, at: Times | None = None, **options: Any) -> Any:
         """Its value for a model. The options are those of `hitting_time`, or of `trace`."""
         if self.needs_times != (at is not None):
             need = "needs a" if at is None else "takes no"
@@ -78,7 +80,7 @@ class Quantity:
             return self.of_trace(model.trace(at, **options))
         return self.of_time(model.hitting_time(**options), at)
 
-    def of_time(self, time: HittingTime, at: Times | None = None) -> Any:
+    def of_time(self, time: AnyTime, at: Times | None = None) -> Any:
         """Its value for a hitting time, or for that time's model. One time serves many
         quantities, which then share their work."""
         if self.of == "model":
@@ -87,11 +89,11 @@ class Quantity:
         value = getattr(time, self.name) if self.get is None else self.get(time)
         return value(at) if self.shape == "by time" else value
 
-    def of_trace(self, trace: Trace) -> Any:
+    def of_trace(self, trace: AnyTrace) -> Any:
         return trace.table(self.name)[self.name] if self.get is None else self.get(trace)
 
 
-def _generating_function(time: HittingTime) -> Any:
+def _generating_function(time: AnyTime) -> Any:
     """In the first of z, z_, z__, ... that is not a symbol of the model."""
     candidates = ("z" + "_" * i for i in count())
     return time.generating_function(next(z for z in candidates if z not in time.model.symbols))

@@ -26,9 +26,13 @@ from eaexact.chains.distribution import by_generation
 from eaexact.chains.protocol import MarkovChain, State, StateFunction
 from eaexact.chains.rowwise import expectation
 from eaexact.chains.stored import propagator
+from eaexact.chains.trace_tables import ANSWER, Traces, usual_names
 from eaexact.chains.transient import Observer, read_times
+from eaexact.display.frames import DataFrame, require_pandas, to_frame
+from eaexact.display.plots import Axes, Curve, FileName, Panel, show
+from eaexact.driver.choosing import best_affordable
 from eaexact.driver.driver import Driver, Numbers
-from eaexact.errors import UnknownWord
+from eaexact.errors import InputError, UnknownWord
 from eaexact.jobs.copying import Portable
 from eaexact.paths.user_function import UserFunction
 from eaexact.values.expressions import Value
@@ -173,6 +177,78 @@ class Trace(Portable, Generic[N]):
         """
         _, column = self._of_function("mean", function)
         return self._as_asked(column)
+
+    def plot(
+        self,
+        quantity: str | StateFunction | None = None,
+        *,
+        ax: Axes | None = None,
+        label: str = "",
+        save: FileName | None = None,
+    ) -> Axes:
+        """Draw one quantity by generation, with a curve for each type or state if it has those.
+
+        A picture needs no exact numbers, so an exact trace is drawn from digits or floats.
+
+        Args:
+            quantity: One of the model's `quantities`, by default "success" if it has a target;
+                or a function of the state, whose expectation is drawn.
+            ax: Matplotlib axes to draw on; by default those of a new figure. They are returned.
+            label: The curve's name in the legend.
+            save: A file for the figure, ending in .png, .pdf or .svg.
+
+        >>> import eaexact as ea
+        >>> ea.Plus(ea.OneMax(4), size=1).trace(range(20)).plot("best").get_ylabel()
+        'expected best fitness'
+        """
+        if self.model.symbols:
+            names = ", ".join(sorted(self.model.symbols))
+            raise InputError("a plot needs numbers", f"give {names} a value")
+
+        def panel(trace: Trace[Any]) -> Panel:
+            if callable(quantity):
+                curve = Curve("", self.generations, trace._of_function("mean", quantity)[1])
+                return Panel("generation", "expected value", [curve])
+            return trace._traces([quantity or usual_names(self.model)[0]]).lone_panel()
+
+        def rounded(**numbers: Unpack[Numbers]) -> Panel:
+            return panel(type(self)(self.model, self.generations, **numbers))
+
+        is_exact = not any(self._ask.numbers.values())
+        drawn = best_affordable(rounded, exact=False) if is_exact else panel(self)
+        return show(drawn, ax, label, save)
+
+    def to_pandas(self, *names: str, exact: bool = False, **means: StateFunction) -> DataFrame:
+        """A data frame indexed by generation, with a column for each number, such as `best` or
+        `proportions[01]`.
+
+        Args:
+            *names: Some of the model's `quantities`. If nothing is asked for, they are "success"
+                and "best", as far as the model has them.
+            exact: Keep every answer as it is. By default a column of numbers becomes floats,
+                unless one of them is past the range of floats.
+            **means: Functions of the state, whose expectations get columns of these names.
+
+        >>> import eaexact as ea
+        >>> ea.Plus(ea.OneMax(2), size=1, start="zeros").trace([1, 2]).to_pandas()
+                    success   best
+        generation
+        1            0.2500  1.000
+        2            0.4375  1.375
+        """
+        require_pandas()
+        asked = list(names) if names or means else usual_names(self.model)
+        columns = self._traces(asked).columns(asked) if asked else {}
+        for name, function in means.items():
+            if name in (*columns, "generation"):
+                raise InputError(f"two columns are named {name}", "rename the function's")
+            columns[name] = self._of_function("mean", function)[1]
+        return to_frame({"generation": self.generations, **columns}, exact).set_index("generation")
+
+    def _traces(self, names: list[str]) -> Traces:
+        found = self.table(*names)
+        side = {name: [found[name]] if self._single else found[name] for name in names}
+        return Traces(self.generations, self.model, names, {ANSWER: side})
 
     def _of_function(self, kind: str, function: StateFunction) -> tuple[UserFunction, list[Any]]:
         self._require("law")

@@ -41,6 +41,9 @@ class View(MarkovChain):
     def space(self) -> str:
         return self.base.space
 
+    def type_names(self) -> list[str]:
+        return self.base.type_names()
+
     def initial(self, ar: Arithmetic) -> Law:
         return self.base.initial(ar)
 

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from eaexact.chains.model import Model
 from eaexact.chains.quantities import Quantity
+from eaexact.chains.time_plots import read_span
 from eaexact.cli.lists import read_interval
 from eaexact.display.cells import Cell, SeriesCell
 from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.formulas.formula import Formula
-from eaexact.values.expressions import symbols_of
-from eaexact.values.reading import about, read_integer, read_value
+from eaexact.values.reading import about, read_integer
 
 NEAR_A_POINT = {"limit": "the limit", "series": "the series", "leading": "the leading term"}
 TERMS = 3
-LARGEST_END = 1e300  # Both ends of a plot, and their distance, must be floats.
 
 
 class Approach(NamedTuple):
@@ -89,10 +88,7 @@ def read_plotted_span(args: Namespace) -> tuple[float, float] | None:
     if not (args.plot and ends):
         raise InputError("--over is the range of a --plot, and is written as p=0.01..0.5")
     with about("--over"):
-        low, high = map(read_value, ends)
-        if symbols_of(low) or symbols_of(high) or not -LARGEST_END < low < high < LARGEST_END:
-            raise InputError(f"{brief(args.over)} must rise from one number to another")
-    return float(low), float(high)
+        return read_span(ends)
 
 
 def transformed(answer: Cell, args: Namespace) -> Cell:

@@ -14,6 +14,7 @@ from eaexact.budget import current_limit, limits
 from eaexact.chains.hitting import HittingTime
 from eaexact.chains.model import Model
 from eaexact.chains.quantities import quantities
+from eaexact.chains.trace_tables import TRACED
 from eaexact.cli import model_options, output, trace
 from eaexact.cli.arithmetic_options import add_numbers, answer, read_numbers
 from eaexact.cli.lists import read_names
@@ -24,7 +25,7 @@ from eaexact.driver.driver import Numbers
 from eaexact.errors import InputError, LimitError
 from eaexact.models.simulation import CAP, Estimate, SimulatedTime, Simulation
 from eaexact.reports.captions import notes_on, provenance, runs_of, target_of
-from eaexact.reports.traces import TRACED, value_and_error
+from eaexact.reports.traces import value_and_error
 from eaexact.values.reading import read_integer
 
 T = TypeVar("T")

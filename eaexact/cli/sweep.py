@@ -14,20 +14,25 @@ from pathlib import Path
 from typing import Any
 
 from eaexact.analysis.sweeps import running
+from eaexact.analysis.sweeps.dividing import divisor_at, read_divisor
 from eaexact.analysis.sweeps.grid import MAX_POINTS, arranged
+from eaexact.analysis.sweeps.points import Parameters
 from eaexact.analysis.sweeps.results_file import Heading, SweepFile, heading_of, name_of
+from eaexact.analysis.sweeps.tables import GENERATION, Columns, numeric_axis
+from eaexact.arithmetic.answers import MAX_DIGITS
 from eaexact.chains.model import Model
+from eaexact.chains.trace_tables import TRACED
 from eaexact.cli import model_options, output, time, trace
 from eaexact.cli.arithmetic_options import add_numbers, answer, read_numbers
 from eaexact.cli.lists import check_item, read_grid, read_names
 from eaexact.display.plots import plot
 from eaexact.driver.driver import Numbers
-from eaexact.errors import InputError, brief
+from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.files.key_names import WORDS, Keys, canonical, unique
 from eaexact.files.words import check_commas, read_word
 from eaexact.reports import sweeps
-from eaexact.reports.traces import TRACED
-from eaexact.values.reading import about
+from eaexact.values.expressions import symbols_of
+from eaexact.values.reading import about, read_integer
 
 COMMANDS = {"time": time, "trace": trace}
 CONNECT_SECONDS = 10
@@ -58,6 +63,10 @@ def configure(parser: ArgumentParser) -> None:
     shown = f"of time: {', '.join(time.SHOWN)}; or of trace: {', '.join(TRACED)}"
     add("--show", action="append", metavar="NAMES", help=shown)
     add("--at", metavar="TIMES", help="times or generations: 7, 0..50 or 0..500:10")
+    add = parser.add_argument_group("the table").add_argument
+    add("--across", type=canonical, metavar="KEY", help="a column for each value of this key")
+    add("--divide-by", metavar="EXPRESSION", help="divide each answer, as by 'bits*log(bits)'")
+    add("--round", metavar="DIGITS", help="show only so many significant digits")
     add_numbers(parser)
     output.add_output(parser, plot=True)
 
@@ -72,12 +81,13 @@ def run(args: Namespace) -> int:
         question["options_with_keys"] = keyed
     numbers = read_numbers(args)
     caption = _caption(args, question["command"])
-    axis = sweeps.numeric_axis(over) if args.plot else None
-    if args.plot and not (axis or question["command"] == "trace"):
+    axes = [*over, GENERATION] if question["command"] == "trace" else list(over)
+    if args.plot and not (GENERATION in axes or numeric_axis(over)):
         raise InputError("--plot needs a parameter whose values are numbers")
+    _check_table(args, axes, keys, grid)
     file = _results_file(args, heading_of(family, grid, question, numbers))
     with _cluster(args.scheduler) as executor:
-        ask: Callable[[Any], sweeps.Columns] = partial(_ask, question, numbers)
+        ask: Callable[[Any], Columns] = partial(_ask, question, numbers)
         if keyed:  # The question then needs all the keys of its point, and not only the model.
             family = partial(dict, {key: keys[key] for key in keys if key not in over})
             ask = partial(_ask_with_keys, question, numbers)
@@ -85,15 +95,31 @@ def run(args: Namespace) -> int:
     failures = found.failures
     if len(failures) == len(found):
         raise InputError(failures[0].trouble)
-    table, document = sweeps.report(found, caption, file.path if file else None)
-    output.show(args, [table], document)
+    if args.divide_by is not None:
+        found = found.divided_by(args.divide_by, **keys)
+    table, document = sweeps.report(found, caption, file.path if file else None, args.across)
+    output.show(args, [table if args.round is None else table.rounded(args.round)], document)
     if args.plot:
-        plot(args.plot, sweeps.panels(found, axis), caption)
+        plot(args.plot, found.panels(), caption)
     if failures:
         raise InputError(
             f"{len(failures)} of {len(found)} points failed, first {failures[0].trouble}"
         )
     return 0
+
+
+def _check_table(args: Namespace, axes: list[str], keys: Keys, grid: list[Parameters]) -> None:
+    """Refuse before the work what could not be shown after it."""
+    if args.style == "json" and (args.across is not None or args.round is not None):
+        raise InputError("--across and --round shape a table, and conflict with JSON")
+    if args.across is not None and args.across not in axes:
+        raise UnknownWord("key of --across", args.across, axes)
+    if args.round is not None:
+        read_integer(args.round, "--round", 1, MAX_DIGITS)
+    if args.divide_by is not None:
+        divisor = read_divisor(args.divide_by, [*axes, *keys])
+        if GENERATION not in symbols_of(divisor):
+            divisor_at(divisor, {**keys, **grid[0]})
 
 
 def _read_axis(word: str) -> tuple[str, list[Any]]:
@@ -151,13 +177,13 @@ def _caption(args: Namespace, command: str) -> str:
     return "After an optimum appears, all members are copies of it" if args.absorb else ""
 
 
-def _ask(question: dict[str, Any], numbers: Numbers | None, model: Model) -> sweeps.Columns:
+def _ask(question: dict[str, Any], numbers: Numbers | None, model: Model) -> Columns:
     """What runs at each point."""
     args = Namespace(**_defaults(question["command"]) | question)
     return answer(numbers, model, partial(COMMANDS[args.command].columns, model, args))
 
 
-def _ask_with_keys(question: dict[str, Any], numbers: Numbers | None, keys: Keys) -> sweeps.Columns:
+def _ask_with_keys(question: dict[str, Any], numbers: Numbers | None, keys: Keys) -> Columns:
     args = Namespace(**question)
     model = model_options.model_of(keys, args)
     return _ask(vars(args), numbers, model)

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from eaexact.arithmetic.answers import Exact
 from eaexact.arithmetic.nested import each
+from eaexact.chains import time_plots
 from eaexact.chains.hitting import HittingTime
 from eaexact.chains.model import Model
 from eaexact.chains.quantities import Quantity, quantities
@@ -19,11 +20,8 @@ from eaexact.errors import InputError
 from eaexact.reports import times
 from eaexact.reports.captions import notes_on, provenance, target_of
 from eaexact.reports.times import Found, Rows
-from eaexact.values.reading import read_integer
 
 SHOWN = quantities("time", "model")
-PLOTTED_SHARE = 0.995  # A plot ends when this share of the runs that ever arrive have done so.
-LEAST_PLOTTED_TIME = 10
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -82,10 +80,11 @@ def run(args: Namespace) -> int:
         notes.insert(0, f"{taken}.")
         head["taken"] = taken
     if args.plot and (model.symbols or has_function):
-        plot(args.plot, times.formula_panels(found, span), f"{title}. {taken}" if taken else title)
+        panels = time_plots.formula_panels(times.flattened(found), span)
+        plot(args.plot, panels, f"{title}. {taken}" if taken else title)
     elif args.plot:
         rows = found.get("distribution") or _distribution_to_plot(model, args)
-        plot(args.plot, times.distribution_panels(rows, unit), title)
+        plot(args.plot, time_plots.distribution_panels(rows, unit), title)
     if args.style == "python":
         comments = "".join(f"# {' '.join(line.split())}\n" for line in (title, *notes))
         output.emit(args, comments + times.to_python(found))
@@ -173,11 +172,5 @@ def _by_time(time: HittingTime, at: list[int], shown: list[Quantity]) -> Rows:
 
 
 def _distribution_to_plot(model: Model, args: Namespace) -> Rows:
-    """About `times.POINTS` of the times that the clock can show."""
     time = _time(model, args, {"float": True})
-    level = f"{PLOTTED_SHARE * time.probability:.6g}"
-    last = max(int(time.quantile(level)), LEAST_PLOTTED_TIME)
-    first = read_integer(time.clock.first, "a cost")
-    cost = read_integer(time.clock.step, "a cost")
-    step = cost * (1 + last // cost // times.POINTS)
-    return _by_time(time, list(range(first, last + step, step)), [SHOWN["cdf"], SHOWN["pmf"]])
+    return _by_time(time, time_plots.plotted_times(time), [SHOWN["cdf"], SHOWN["pmf"]])

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from eaexact.chains.model import Model
 from eaexact.chains.trace import Trace
+from eaexact.chains.trace_tables import ANSWER, TRACED, Side, Traces, usual_names
 from eaexact.cli import model_options, output
 from eaexact.cli.arithmetic_options import add_numbers, answer, read_numbers
 from eaexact.cli.lists import read_names, read_whole_numbers
@@ -17,7 +18,7 @@ from eaexact.errors import InputError
 from eaexact.models.evolutionary import EvolutionaryAlgorithm
 from eaexact.models.simulation import Simulation
 from eaexact.reports.captions import notes_on, provenance, runs_of, target_of
-from eaexact.reports.traces import ANSWER, TRACED, Side, Traces, beside_exact, simulated_sides
+from eaexact.reports.traces import beside_exact, simulated_sides
 from eaexact.values.reading import read_integer
 
 # A model, or an approximation of one. Each has `trace`, `quantities` and `space`.
@@ -97,7 +98,7 @@ def run(args: Namespace) -> int:
 
 def read_question(model: Model, traced: Traceable, args: Namespace) -> Traces:
     """What is asked for, with no answers yet."""
-    names = read_names(args.show, TRACED, "quantity") or _usual_names(model, traced)
+    names = read_names(args.show, TRACED, "quantity") or usual_names(model, traced)
     for name in names:
         if TRACED[name].get is None and name not in traced.quantities:
             offered = ", ".join(traced.quantities)
@@ -106,15 +107,6 @@ def read_question(model: Model, traced: Traceable, args: Namespace) -> Traces:
         model_options.require_target(model)
     generations = read_whole_numbers(GENERATIONS if args.at is None else args.at, "--at")
     return Traces(generations, model, names, sides={})
-
-
-def _usual_names(model: Model, traced: Traceable) -> list[str]:
-    if not model_options.has_target(model):
-        return ["law"]
-    # Symbols may leave the best undecided, and a model that only drifts seeks no better fitness.
-    optimizes = not (model.symbols or getattr(model, "targets_diversity_loss", False))
-    wanted = ["success", "best"] if optimizes else ["success"]
-    return [name for name in wanted if name in traced.quantities] or ["proportions"]
 
 
 def answered(question: Traces, traced: Traceable, **numbers: Unpack[Numbers]) -> Traces:

@@ -6,12 +6,13 @@ state or a plain int, is a label, and is written as `str` writes it. None is a b
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from typing import Any, Literal
 
-from eaexact.arithmetic.answers import UNDEFINED, Ball, Exact
+from eaexact.arithmetic.answers import FORMAT_DIGITS, UNDEFINED, Ball, Exact
 from eaexact.arithmetic.nested import Nested, leaves
 from eaexact.caching import cached_property
 from eaexact.errors import LimitError
@@ -174,6 +175,24 @@ def rounded(number: Cell) -> str:
     return re.sub(r"(?:(\.\d*[1-9])0+|\.0+)(?=e|$)", r"\1", digits.lower())
 
 
+def to_digits(cell: Cell, digits: int) -> Cell:
+    """A number as one that shows at most so many significant digits, and none that it lacks.
+
+    >>> [str(to_digits(x, 3)) for x in (Fraction(2, 3), 2.0, 31415.9, math.inf, "text")]
+    ['0.667', '2.00', '3.14e+4', 'inf', 'text']
+    """
+    kind = kind_of(cell)
+    if kind == "formula" and has_domain(cell) and not cell.symbols:
+        return to_digits(cell.at(digits=digits + FORMAT_DIGITS), digits)
+    if kind == "ball":
+        return replace(cell, digits=min(digits, cell.digits))
+    if kind not in ("exact", "float") or not cell:
+        return cell
+    shown = min(digits, SHOWN_DIGITS) if kind == "float" else digits
+    nearest = Decimal(format(Exact.of(cell) if kind == "exact" else cell, f".{shown - 1}e"))
+    return Ball(nearest, Decimal(f"1e{nearest.adjusted() - shown + 1}"), shown)
+
+
 def short_text(cell: Cell) -> str:
     """For the screen: a long fraction is rounded and marked so, and a long formula summarised."""
     if is_long_fraction(cell):
@@ -194,4 +213,4 @@ def to_float(cell: Cell) -> float:
     try:
         return float(cell)
     except OverflowError:
-        raise LimitError(f"{short_text(cell)} is too large to draw", "leave out --plot") from None
+        raise LimitError(f"{short_text(cell)} is too large to draw", "ask for a table") from None

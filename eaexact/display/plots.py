@@ -1,7 +1,12 @@
-"""Pictures, drawn with none of pyplot's global state."""
+"""Pictures. Those that go straight to a file are drawn with none of pyplot's global state.
+
+`show` serves the `plot` method of every answer. It draws on a figure of pyplot's, since that is
+what a notebook displays at the end of a cell, and what `pyplot.show()` opens in a script.
+"""
 
 import io
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,15 +15,18 @@ import numpy as np
 from eaexact import unit_costs
 from eaexact.budget import Cost
 from eaexact.display.cells import Cell, to_float
-from eaexact.display.writing import write_file
-from eaexact.errors import InputError
+from eaexact.display.writing import check_writable, write_file
+from eaexact.errors import InputError, brief
 
 # Matplotlib is imported only once a picture is asked for, since that takes half a second.
 Axes = Any
 Figure = Any
+FileName = str | PathLike[str]
 
 # Each format's metadata leaves out the date, so that the same question gives the same file.
 FORMATS = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+SIZE = (6.4, 4.0)  # This is the width and the height of one panel, in inches.
+DOTS_PER_INCH = 150
 TRUETYPE = 42  # Journals refuse fonts of Type 3, which are Matplotlib's default.
 # Curves differ in these too, so that they can be told apart in grey.
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
@@ -58,10 +66,10 @@ def format_of(path: str | Path) -> str:
     return suffix
 
 
-def new_figure(width: float = 6.4, height: float = 4.0) -> Figure:
+def new_figure(width: float = SIZE[0], height: float = SIZE[1]) -> Figure:
     import matplotlib.figure
 
-    return matplotlib.figure.Figure((width, height), dpi=150, layout="constrained")
+    return matplotlib.figure.Figure((width, height), dpi=DOTS_PER_INCH, layout="constrained")
 
 
 def save_figure(figure: Figure, path: str | Path) -> None:
@@ -70,7 +78,7 @@ def save_figure(figure: Figure, path: str | Path) -> None:
     picture = io.BytesIO()
     kind = format_of(path)
     with rc_context({"pdf.fonttype": TRUETYPE}):
-        figure.savefig(picture, format=kind, metadata=FORMATS[kind])
+        figure.savefig(picture, format=kind, dpi=DOTS_PER_INCH, metadata=FORMATS[kind])
     write_file(path, picture.getvalue())
 
 
@@ -82,6 +90,30 @@ def plot(path: str | Path, panels: Sequence[Panel], title: str = "") -> None:
     if title:
         figure.suptitle(_literal(title), fontsize="medium", wrap=True)
     save_figure(figure, path)
+
+
+def show(
+    panel: Panel, ax: Axes | None = None, label: str = "", save: FileName | None = None
+) -> Axes:
+    """Draw a panel on `ax`, or else on a new figure, and give back the axes.
+
+    The `label` goes before that of each curve. The whole figure is written to the file `save`.
+    """
+    from matplotlib import axes, pyplot
+
+    if ax is not None and not isinstance(ax, axes.Axes):
+        raise InputError(f"ax must be one pair of Matplotlib axes, not {brief(ax)}")
+    if save is not None:
+        format_of(check_writable(Path(save)))
+    if label:
+        curves = [c._replace(label=f"{label}: {c.label}".removesuffix(": ")) for c in panel.curves]
+        panel = panel._replace(curves=curves)
+    if ax is None:
+        _, ax = pyplot.subplots(figsize=SIZE, layout="constrained")
+    draw(ax, panel)
+    if save is not None:
+        save_figure(ax.figure, Path(save))
+    return ax
 
 
 def draw(axes: Axes, panel: Panel) -> None:
@@ -96,6 +128,7 @@ def draw(axes: Axes, panel: Panel) -> None:
         axes.set_prop_cycle(color=colormaps["viridis"](np.linspace(0, 0.95, count)))
     in_legend = set(np.linspace(0, count - 1, MAX_LEGEND).round().tolist())
     colours: dict[int, dict[str, object]] = {}
+    earlier = len(axes.lines)  # Curves that join others go on with the next dashes and markers.
     whole = True  # Ticks are whole numbers if all the points are.
     for key, curve in zip(keys, panel.curves, strict=True):
         group = numbers[key]
@@ -108,7 +141,8 @@ def draw(axes: Axes, panel: Panel) -> None:
         if curve.style:
             (line,) = axes.plot(x[order], y[order], curve.style, label=label, **look)
         else:
-            (line,) = axes.plot(x[order], y[order], label=label, **look, **_own_look(group, len(x)))
+            look |= _own_look(earlier + group, len(x))
+            (line,) = axes.plot(x[order], y[order], label=label, **look)
         colours[group] = {"color": line.get_color()}
     axes.set(xlabel=_literal(panel.xlabel), ylabel=_literal(panel.ylabel))
     axes.locator_params("x", integer=whole)

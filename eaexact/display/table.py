@@ -3,15 +3,20 @@
 import csv
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import zip_longest
+from typing import Self
 
-from eaexact.display.cells import Cell, is_long_fraction, kind_of, short_text, whole_text
+from eaexact.arithmetic.answers import MAX_DIGITS, Ball
+from eaexact.display.cells import Cell, is_long_fraction, kind_of, short_text, to_digits, whole_text
 from eaexact.display.latex import to_latex
+from eaexact.values.expressions import Numeric
+from eaexact.values.reading import read_integer
 
 WIDE = 60  # A cell of more characters does not widen its column.
 ROUNDING_NOTE = "≈ rounds a long exact fraction: --exact, --csv and --json write it whole."
+_NUMBERS = (int, float, Fraction, Ball)  # A column of these is set to the right.
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,13 @@ class Table:
     def records(self) -> list[dict[str, Cell]]:
         """Each row, by the names of the columns."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def rounded(self, digits: Numeric) -> Self:
+        """With each number cut to so many significant `digits`, or to fewer if it has no more."""
+        count = read_integer(digits, "digits", 1, MAX_DIGITS)
+        rows = [[to_digits(cell, count) for cell in row] for row in self.rows]
+        note = f"Numbers are rounded to {count} significant digits."
+        return replace(self, rows=rows, notes=[*self.notes, note])
 
     def to_text(self, fractions: bool = False, formulas: bool = True) -> str:
         """Aligned columns. The arguments say whether long ones are written whole."""
@@ -70,7 +82,7 @@ class Table:
             return " & ".join(map(to_latex, row)) + r" \\"
 
         def alignment(column: int) -> str:
-            numeric = any(isinstance(row[column], int | float | Fraction) for row in self.rows)
+            numeric = any(isinstance(row[column], _NUMBERS) for row in self.rows)
             return "r" if numeric else "l"
 
         alignments = "".join(map(alignment, range(len(self.columns))))

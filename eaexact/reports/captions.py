@@ -25,14 +25,9 @@ def target_of(model: Model) -> str:
     return "an optimum appears" if hasattr(model, "problem") else "a target state is reached"
 
 
-def type_names(model: Model) -> list[str]:
-    """A chain that is not one of populations has none."""
-    return list(model.type_names()) if hasattr(model, "type_names") else []
-
-
 def types_of(model: Model) -> list[str]:
     """A note on how the states of a population are written, if they are."""
-    names = type_names(model)
+    names = model.type_names()
     if len(names) > MAX_LISTED_TYPES:
         names = [*names[:3], "...", names[-1]]
     return [f"A state counts the members of each type: {'/'.join(names)}."] if names else []

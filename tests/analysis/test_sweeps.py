@@ -397,7 +397,7 @@ def test_a_failed_point_is_shown_and_sets_the_status():
 @pytest.mark.parametrize(
     "question, words",
     [
-        ("--show mean,variance", ["selection=uniform", "variance", "bits"]),
+        ("--show mean,variance", ["selection=uniform", "variance of the time", "bits"]),
         ("--show proportions --at 0..2", ["bits=3, proportions[3]", "generation"]),
     ],
 )

@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import eaexact as ea
+from eaexact.chains.trace_tables import TRACED
 from eaexact.cli.time import SHOWN
 from eaexact.display.table import Table
-from eaexact.reports.traces import TRACED
 from tests.commands import EXAMPLES, document, output, run
 
 ONEMAX, RUIN = EXAMPLES / "onemax.toml", EXAMPLES / "ruin.toml"

@@ -1,11 +1,20 @@
 """What a sweep returns: its points, each with an answer or an error."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from eaexact.errors import InputError, brief
+from eaexact.analysis.sweeps import tables
+from eaexact.analysis.sweeps.dividing import divided, read_divisor
+from eaexact.analysis.sweeps.tables import GENERATION, Row
+from eaexact.display.frames import DataFrame, to_frame
+from eaexact.display.plots import Axes, FileName, Panel, show
+from eaexact.display.table import Table
+from eaexact.errors import InputError, UnknownWord, brief
+from eaexact.values.expressions import Numeric, text
 
 A = TypeVar("A")  # This is what the question returns.
 Parameters = dict[str, Any]  # A user's function may take values of any type.
@@ -68,6 +77,8 @@ class Sweep(Generic[A]):
     Args:
         parameters: Their names.
         points: A `Point` for each combination, in the order of the grid.
+        quantity: What tables and plots call an answer that has no names of its own.
+        divisor: What `divided_by` has divided the answers by, as text.
 
     >>> import eaexact as ea
     >>> found = ea.sweep({"algorithm": "bts", "classes": 3}, {"size": [4]})
@@ -77,6 +88,8 @@ class Sweep(Generic[A]):
 
     parameters: tuple[str, ...]
     points: tuple[Point[A], ...]
+    quantity: str = field(default="answer", compare=False, repr=False)
+    divisor: str = field(default="", compare=False, repr=False)
 
     @property
     def failures(self) -> list[Point[A]]:
@@ -95,6 +108,157 @@ class Sweep(Generic[A]):
         [5, 7]
         """
         return list(map(answer_of, self.points))
+
+    def divided_by(self, expression: Numeric, /, **fixed: Numeric) -> Sweep[Any]:
+        """The same sweep with every answer divided by an expression in the parameters.
+
+        A fraction over an irrational becomes 15 certified digits, and anything over 0 is UNDEFINED.
+        Several numbers at a point become a dict of lists, as the command line saves them.
+
+        Args:
+            expression: Such as "bits*log(bits)". It is parsed, and never run.
+            **fixed: Values for any other names in it.
+
+        >>> Sweep(("n",), (Point({"n": 2}, 12), Point({"n": 4}, 40))).divided_by("n^2").answers
+        [Fraction(3, 1), Fraction(5, 2)]
+        """
+        divisor = read_divisor(expression, [*self._axes, *fixed])
+
+        def over_divisor(point: Point[A]) -> Point[Any]:
+            if point.error:
+                return point
+            columns = divided(self._columns(point), divisor, fixed | point.at)
+            is_single = list(columns) == [self.quantity] and not isinstance(point.answer, dict)
+            answer = columns[self.quantity][0] if is_single else columns
+            return Point(point.at, answer, reused=point.reused)
+
+        points = tuple(map(over_divisor, self))
+        words = f"({self.divisor})*({text(divisor)})" if self.divisor else text(divisor)
+        return replace(self, points=points, divisor=words)
+
+    def table(self, across: str | None = None) -> Table:
+        """The answers as a table, with `to_text()`, `to_csv()` and `to_latex()`.
+
+        Args:
+            across: A parameter, or "generation", whose values get a column each. The other
+                parameters go down. By default every point has a row of its own.
+
+        >>> found = Sweep(("n",), (Point({"n": 1}, 5), Point({"n": 2}, 7)), quantity="median")
+        >>> print(found.table(across="n").to_csv())
+        quantity,n = 1,n = 2
+        median,5,7
+        """
+        rows = self._rows
+        if across is None:
+            table = tables.long_table(self.parameters, rows)
+        else:
+            table = tables.crossed_table(self.parameters, rows, across)
+        names = [name for name in tables.names_in(rows) if name != GENERATION]
+        notes = tables.notes_on(rows, [point.trouble for point in self.failures])
+        if self.divisor:
+            notes.insert(0, f"Each answer is divided by {self.divisor}.")
+        return replace(table, title=names[0] if across and len(names) == 1 else "", notes=notes)
+
+    def to_latex(self, across: str | None = None, *, digits: int | None = None) -> str:
+        r"""A tabular that needs no package, with one parameter across and the others down.
+
+        Args:
+            across: That parameter. By default it is the last, if there are several.
+            digits: Round every number to so many significant digits, or to fewer if it has no
+                more. By default a short fraction stays a fraction.
+
+        >>> points = [Point({"n": n, "k": k}, k / n) for n in (3, 7) for k in (1, 2)]
+        >>> print(Sweep(("n", "k"), tuple(points), quantity="ratio").to_latex(digits=3))
+        % ratio
+        % Arithmetic: floats.
+        % Numbers are rounded to 3 significant digits.
+        \begin{tabular}{lrr}
+        \hline
+        n & k = 1 & k = 2 \\
+        \hline
+        3 & $0.333$ & $0.667$ \\
+        7 & $0.143$ & $0.286$ \\
+        \hline
+        \end{tabular}
+        """
+        if across is None and len(self.parameters) > 1:
+            across = self.parameters[-1]
+        table = self.table(across)
+        return (table if digits is None else table.rounded(digits)).to_latex()
+
+    def to_pandas(self, *, exact: bool = False) -> DataFrame:
+        """A data frame with a row for each point, and for each generation if it has several.
+
+        Its columns are the parameters, the answers, and "error" if any point failed.
+
+        Args:
+            exact: Keep every value as it is. By default a column of numbers becomes floats,
+                unless one of them is past the range of floats.
+
+        >>> import eaexact as ea
+        >>> ea.sweep({"algorithm": "bts", "classes": 3}, {"size": [3, 4]}).to_pandas()
+           size      mean
+        0     3  1.333333
+        1     4  1.864078
+        """
+        rows = self._rows
+        columns = {name: [row.at[name] for row in rows] for name in self.parameters}
+        if not exact:
+            columns = {name: tables.as_numbers(name, values) for name, values in columns.items()}
+        answers = {name: [row.answers.get(name) for row in rows] for name in tables.names_in(rows)}
+        if self.failures:
+            reasons = {id(point.at): point.reason for point in self.failures}
+            answers["error"] = [reasons.get(id(row.at)) for row in rows]
+        for name in columns.keys() & answers.keys():
+            raise InputError(f"{name} names both a parameter and an answer", "rename one")
+        return to_frame(columns | answers, exact)
+
+    def plot(
+        self,
+        quantity: str | None = None,
+        *,
+        against: str | None = None,
+        ax: Axes | None = None,
+        label: str = "",
+        save: FileName | None = None,
+    ) -> Axes:
+        """Draw the answers against one parameter, with a curve for each value of the others.
+
+        Args:
+            quantity: Which answer to draw, if a point has several. By default all are drawn.
+            against: The parameter for the horizontal axis. By default it is the generation if
+                there are several, and else the first whose values are numbers.
+            ax: Matplotlib axes to draw on; by default those of a new figure. They are returned.
+            label: What the legend says before each curve's own name.
+            save: A file for the figure, ending in .png, .pdf or .svg.
+
+        >>> Sweep(("n",), (Point({"n": 1}, 5), Point({"n": 2}, 7))).plot().get_xlabel()
+        'n'
+        """
+        rows = self._rows
+        if against is not None and against not in self._axes:
+            raise UnknownWord("parameter", against, self._axes)
+        axis = against or tables.usual_axis(self.parameters, rows)
+        panel = tables.one_panel(rows, axis, quantity)
+        return show(tables.over_divisor(panel, self.divisor), ax, label, save)
+
+    def panels(self) -> list[Panel]:
+        """One for each quantity, as the command line draws them."""
+        rows = self._rows
+        panels = tables.panels(rows, tables.usual_axis(self.parameters, rows))
+        return [tables.over_divisor(panel, self.divisor) for panel in panels]
+
+    def _columns(self, point: Point[A]) -> tables.Columns:
+        return {} if point.error else tables.columns_of(point.answer, self.quantity)
+
+    @property
+    def _rows(self) -> list[Row]:
+        return [row for point in self for row in tables.rows_of(point.at, self._columns(point))]
+
+    @property
+    def _axes(self) -> list[str]:
+        """The parameters, and the generation if the answers have one."""
+        return [*self.parameters, *{GENERATION}.intersection(tables.names_in(self._rows))]
 
     def __iter__(self) -> Iterator[Point[A]]:
         return iter(self.points)

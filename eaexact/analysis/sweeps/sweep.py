@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -17,12 +18,11 @@ from eaexact.analysis.sweeps.results_file import SweepFile, heading_of
 from eaexact.analysis.sweeps.running import run
 from eaexact.chains.model import Model
 from eaexact.chains.quantities import quantities
+from eaexact.display.plots import FileName
 from eaexact.driver.driver import Answer, Numbers
 from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.files.model_file import keys_of_file
 from eaexact.paths.user_function import UserFunction
-
-FileName = str | PathLike[str]
 
 QUESTIONS = quantities("time", "model", shape="number")
 _KEYWORDS = ("save", "executor", "workers", "seconds", "digits", "float")
@@ -107,7 +107,7 @@ def sweep(
     if failures:
         message = f"{len(failures)} of {len(found)} points failed, first {failures[0].trouble}"
         warnings.warn(message, stacklevel=2)
-    return found
+    return replace(found, quantity=question) if isinstance(question, str) else found
 
 
 def load_sweep(path: FileName) -> Sweep[Any]:
@@ -123,7 +123,9 @@ def load_sweep(path: FileName) -> Sweep[Any]:
     Fraction(192, 103)
     """
     file = SweepFile(Path(path))
-    return Sweep(tuple(file.heading["parameters"]), tuple(file.points().values()))
+    found = Sweep(tuple(file.heading["parameters"]), tuple(file.points().values()))
+    question = file.heading["question"]
+    return replace(found, quantity=question) if isinstance(question, str) else found
 
 
 def _call_unchanged(user: UserFunction, /, *args: Any, **named: Any) -> Any:

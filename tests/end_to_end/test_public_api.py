@@ -10,6 +10,7 @@ import re
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
@@ -146,6 +147,19 @@ def test_every_public_name_is_documented():
     assert {ea.Model, ea.sweep, ea.errors.UnknownWord} <= set(things)
     missing = undocumented(things)
     assert not missing, "\n".join(missing)
+
+
+def listed_in_the_reference():
+    for line in (ROOT / "docs/api.rst").read_text("utf-8").splitlines():
+        if line.startswith(".. currentmodule:: "):
+            module = line.split()[-1]
+        elif entry := re.fullmatch(r"   ~?([\w.]+)", line):
+            yield resolve_name(f"{module}.{entry[1]}")
+
+
+def test_every_public_name_is_in_the_reference():
+    listed = [*listed_in_the_reference(), ea.errors.brief]  # It only shortens a message.
+    assert [thing for thing in public_things() if thing not in listed] == []
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: prove test lint bench
+.PHONY: prove test lint docs bench
 
 prove: .venv/.base
 	$(BIN)/eaexact prove
@@ -14,6 +14,9 @@ lint: .venv/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy eaexact proofs tests/end_to_end/typed_program.py
 	$(BIN)/lint-imports
+
+docs: .venv/.docs
+	$(BIN)/python -m sphinx --quiet --fail-on-warning docs build/site
 
 bench: .venv/.bench
 	$(BIN)/python -m compileall -q eaexact # as an installed package is

@@ -96,8 +96,8 @@ class Chain(Model):
         Args:
             row: `row(state, **parameters)` maps the next states to their probabilities, or
                 returns a law made with `binomial`.
-            start, until, evaluations, start_evaluations, max_states, **parameters: As for
-                `from_step`.
+            start, until, evaluations, start_evaluations, max_states: As for `from_step`.
+            **parameters: Likewise.
 
         >>> import eaexact as ea
         >>> def row(k, p):

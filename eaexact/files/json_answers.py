@@ -8,7 +8,7 @@ them. Version 1 has three forms, which users have stored and which therefore may
 - `encode` is for a sweep's results. It loses nothing, so `decode` gives back an equal answer,
   and does so without running anything.
 
-docs/file-formats.md and docs/sweeps.md list the entries of each kind.
+docs/file-formats.md lists the entries of each kind.
 """
 
 from __future__ import annotations

@@ -10,7 +10,6 @@ import re
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
 
@@ -154,7 +153,8 @@ def listed_in_the_reference():
         if line.startswith(".. currentmodule:: "):
             module = line.split()[-1]
         elif entry := re.fullmatch(r"   ~?([\w.]+)", line):
-            yield resolve_name(f"{module}.{entry[1]}")
+            home, _, name = f"{module}.{entry[1]}".rpartition(".")
+            yield getattr(import_module(home), name)
 
 
 def test_every_public_name_is_in_the_reference():

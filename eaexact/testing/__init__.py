@@ -14,6 +14,11 @@ from eaexact.testing.failures import LawError
 from eaexact.testing.identifying import Variant, identify
 from eaexact.testing.intercept.runner import Inexact, law_of, replay
 from eaexact.testing.outcomes import GradedLaw, Raised
+from eaexact.testing.permutation_checks import (
+    assert_every_position_changes,
+    assert_valid_permutations,
+)
+from eaexact.testing.permutations import CX, OX, PMX, Insertion, Inversion, Scramble, Swap
 from eaexact.testing.references import (
     LinearRank,
     TournamentVariant,
@@ -26,22 +31,31 @@ from eaexact.testing.statistics import samples_needed
 
 __all__ = [
     "BiasedUniform",
+    "CX",
     "Cuts",
     "FlipExactly",
     "GradedLaw",
     "Inexact",
+    "Insertion",
+    "Inversion",
     "LawError",
     "LinearRank",
+    "OX",
+    "PMX",
     "Raised",
     "Report",
+    "Scramble",
+    "Swap",
     "TournamentVariant",
     "Truncation",
     "Universal",
     "Variant",
+    "assert_every_position_changes",
     "assert_exact",
     "assert_hitting_time",
     "assert_law",
     "assert_sampled",
+    "assert_valid_permutations",
     "identify",
     "law_of",
     "replay",

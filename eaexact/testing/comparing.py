@@ -71,7 +71,7 @@ def fault_in(kind: Kind[Case], case: Case, law: GradedLaw, false_alarm: float) -
         if isinstance(outcome, Raised):
             return Fault(f"it raises {shown(outcome)}", None, outcome)
     text = kind.property_fault(case, law, false_alarm)
-    return Fault(text, None, max(law, key=law.__getitem__)) if text else None
+    return Fault(text, None, kind.witness(case, law)) if text else None
 
 
 def detectable_error(kind: Kind[Case], case: Case, law: GradedLaw, false_alarm: float) -> float:

@@ -13,8 +13,7 @@ from eaexact.operators.supplied import StandIn
 from eaexact.testing.comparing import Fault
 from eaexact.testing.identifying import variant_behind
 from eaexact.testing.intercept.runner import Call, replay
-from eaexact.testing.kinds.functions import GivenLaw
-from eaexact.testing.kinds.kind import Case, Kind, Operator
+from eaexact.testing.kinds.kind import Case, Demand, Kind, Operator
 from eaexact.testing.outcomes import GradedLaw, Outcome, Raised, in_order, shown
 
 TABLE_ROWS = 12
@@ -61,8 +60,8 @@ def as_typed(reference: object) -> str:
     """
     if isinstance(reference, StandIn):
         return repr(reference)
-    if isinstance(reference, GivenLaw):
-        return "the given law"
+    if isinstance(reference, Demand):
+        return reference.title
     if callable(reference) and not is_dataclass(reference):
         return getattr(reference, "__name__", brief(reference))
     if isinstance(reference, Model) or not is_dataclass(reference):

@@ -31,6 +31,8 @@ from eaexact.testing.kinds.crossovers import Crossovers
 from eaexact.testing.kinds.kind import AnyKind, Case, Kind, Operator, kind_for
 from eaexact.testing.kinds.selections import Selections
 from eaexact.testing.outcomes import Grade, GradedLaw, Outcome, Raised
+from eaexact.testing.permutation_variants import permutation_variants
+from eaexact.testing.permutations import PMX, PermutationOperator, Swap
 from eaexact.testing.references import (
     LinearRank,
     SelectionVariant,
@@ -73,7 +75,7 @@ class Variant(NamedTuple):
     """
 
     name: str
-    reference: Selection | SelectionVariant | Mutation | Crossover
+    reference: Selection | SelectionVariant | Mutation | Crossover | PermutationOperator
     minimise: bool = False
 
     def __str__(self) -> str:
@@ -154,11 +156,17 @@ def _crossovers(laws: Laws) -> Iterator[Variant]:
     yield Variant(f"uniform crossover that swaps with probability {swap}", BiasedUniform(swap=swap))
 
 
+def _on_permutations(laws: Laws) -> Iterator[Variant]:
+    return (Variant(name, reference) for name, reference in permutation_variants(laws, _chance))
+
+
 # Each family has a reference that says how its operators are called, and its candidates.
 _FAMILIES: dict[str, tuple[object, Callable[[Laws], Iterator[Variant]]]] = {
     "selection": (Uniform(), _selections),
     "mutation": (NoMutation(), _mutations),
     "crossover": (UniformCrossover(), _crossovers),
+    "permutation mutation": (Swap(), _on_permutations),
+    "permutation crossover": (PMX(), _on_permutations),
 }
 
 
@@ -195,7 +203,8 @@ def identify(
 
     Args:
         operator: The code to name, which is called as by `assert_law`.
-        kind: "selection", "mutation" or "crossover".
+        kind: "selection", "mutation" or "crossover" (of bit strings), "permutation mutation" or
+            "permutation crossover".
         accept: "exact" or "bounded". The default is that of `assert_law`.
         paths: The most paths to walk on one input.
 

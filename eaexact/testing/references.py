@@ -64,6 +64,15 @@ def independent(pick: Law, count: int) -> Law:
     return reduce(lambda law, _: law.combine(picks, tuple.__add__), range(1, count), picks)
 
 
+def dealt_hands(members: int, size: int, count: int, rng: Rng) -> list[list[int]]:
+    """Shuffled copies of the population make a deck, which is dealt into `count` hands."""
+    needed = count * size
+    deck: list[int] = []
+    while len(deck) < needed:
+        deck += rng.sample(range(members), min(members, needed - len(deck)))
+    return [deck[start : start + size] for start in range(0, needed, size)]
+
+
 class SelectionVariant(Reference):
     """A selection of several members from a population that has an order."""
 
@@ -159,13 +168,8 @@ class TournamentVariant(SelectionVariant):
         return DistinctTournament(self.size) if distinct else Tournament(self.size)
 
     def _dealt(self, fitness: Values, count: int, rng: Rng) -> tuple[int, ...]:
-        """One run: shuffled copies of the population make a deck, which is dealt into hands."""
-        places = range(len(fitness))
-        needed = count * self.size
-        deck: list[int] = []
-        while len(deck) < needed:
-            deck += rng.sample(places, min(len(places), needed - len(deck)))
-        hands = [deck[start : start + self.size] for start in range(0, needed, self.size)]
+        """One run, in which the fittest of each hand wins."""
+        hands = dealt_hands(len(fitness), self.size, count, rng)
         bests = [max(fitness[place] for place in hand) for hand in hands]
         return tuple(
             rng.choice([place for place in hand if fitness[place] == best])

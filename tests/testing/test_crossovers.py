@@ -26,7 +26,7 @@ def test_the_child_kept_must_not_depend_on_its_bits():
 )
 def test_one_child_is_kept_by_the_same_rule_on_every_input(operator, rate):
     error = failure(operator, ea.OnePoint(rate))
-    assert error.case == ("10", "01") and "must not depend on the bits" in str(error)
+    assert error.case == ("10", "01") and "must not depend on the parents" in str(error)
     assert identify(operator, "crossover") is None
 
 

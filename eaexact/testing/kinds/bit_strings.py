@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from eaexact.errors import InputError, brief
+from eaexact.testing.kinds.children import offspring_of
 from eaexact.testing.kinds.kind import Input, Operator
-from eaexact.testing.outcomes import Outcome, Unusable, as_outcome
+from eaexact.testing.outcomes import Outcome, Unusable
 from eaexact.values.reading import read_sequence
 
 
@@ -50,14 +51,7 @@ def bit_text(child: Outcome) -> str:
 
 
 def offspring(operator: Operator, *parents: str) -> Outcome:
-    """What the operator returns or, if that is None, the parents as it has changed them."""
-    members = list(map(bit_list, parents))
-    returned = operator(*members)
-    result = as_outcome(members if returned is None else returned)
-    # Libraries wrap a single child, as DEAP does in a tuple.
-    while isinstance(result, tuple) and len(result) == 1 and isinstance(result[0], tuple | str):
-        result = result[0]
-    return result
+    return offspring_of(operator, list(map(bit_list, parents)))
 
 
 def changed_places(parent: str, child: str) -> list[int] | None:

@@ -1,23 +1,12 @@
-"""Testing a crossover: `operator(first, second)` gives both children, or one of them.
-
-Which child is "the first" is a convention. Code that swaps the parents' tails and code that swaps
-their heads make the same two children in opposite orders, yet both leave uncrossed parents as they
-were. So the order after a crossing need not be the order after a copy. Code may also return its
-pair reversed or shuffled, copies included. So each of the two orders is free: the reference's, its
-reverse, or a fair coin between the two.
-
-An operator that gives one child keeps the first in such an order. It must use the same order on
-every input, or it could prefer the fitter child, which is a selection.
-"""
+"""Testing a crossover: `operator(first, second)` gives both children, or one of them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.errors import InputError, brief
@@ -32,9 +21,9 @@ from eaexact.testing.kinds.bit_strings import (
     patterned,
     read_parent,
 )
+from eaexact.testing.kinds.children import AS_THE_REFERENCE, Convention, TwoParents
 from eaexact.testing.kinds.kind import (
     Input,
-    Kind,
     Marginal,
     Operator,
     for_references,
@@ -44,37 +33,18 @@ from eaexact.testing.outcomes import GradedLaw, Outcome
 from eaexact.values.reading import read_sequence
 
 Parents = tuple[str, str]
-# An order lists slice steps, each equally likely: pair[::1] is the pair, pair[::-1] its reverse.
-Order = tuple[int, ...]
-STRAIGHT: Order = (1,)
-REVERSED: Order = (-1,)
-EITHER: Order = (1, -1)
-ORDERS = (STRAIGHT, REVERSED, EITHER)
-
-
-class Convention(NamedTuple):
-    """The order of the children when the parents are crossed, and when they are copied."""
-
-    crossed: Order
-    copied: Order
-
-
-AS_THE_REFERENCE = Convention(STRAIGHT, STRAIGHT)
 
 
 @for_references(Crossover)
-class Crossovers(Kind[Parents]):
+class Crossovers(TwoParents[Parents]):
     name = "crossover"
-    arguments = ("first", "second")
 
     def __init__(self, reference: Crossover) -> None:
-        super().__init__(dependable(reference))
+        reference = dependable(reference)
         # Only a `Masked` crossover declares "masks". It crosses with probability `rate`, and else
         # copies. Any other has no copying step that could be given an order of its own.
-        self.has_rate = "masks" in self.reference.symmetries
-        copies = ORDERS if self.has_rate and self.reference.rate != 1 else (STRAIGHT,)
-        self.conventions = [Convention(crossed, copied) for copied in copies for crossed in ORDERS]
-        self.one_child_conventions = self.conventions  # These fit all the cases so far.
+        self.has_rate = "masks" in reference.symmetries
+        super().__init__(reference, may_copy=self.has_rate and reference.rate != 1)
 
     def inputs(self, sizes: Sequence[int] | None) -> list[Input]:
         couples = (("0", "1"), ("10", "01"), ("0011", "0110"))
@@ -122,26 +92,6 @@ class Crossovers(Kind[Parents]):
             return reference.pair(ar, bits, *parents).combine(steps, kept)
 
         return coin(ar, self.reference.rate).then(given) if self.has_rate else given(True)
-
-    def _law(self, case: Parents, count: int, convention: Convention) -> GradedLaw:
-        return reference_law(lambda ar: self.children(case, ar, count, convention))
-
-    def laws(self, case: Parents) -> Iterator[GradedLaw]:
-        for convention in self.conventions:
-            yield self._law(case, 2, convention)
-        for convention in self.one_child_conventions:
-            yield self._law(case, 1, convention)
-
-    def narrow(self, case: Parents, law: GradedLaw, fits: Callable[[GradedLaw], bool]) -> None:
-        left = self.one_child_conventions
-        if len(left) > 1 and all(len(children) == 1 for children in law):
-            self.one_child_conventions = [one for one in left if fits(self._law(case, 1, one))]
-
-    def advice(self, case: Parents, law: GradedLaw) -> str:
-        dropped = set(self.conventions) - set(self.one_child_conventions)
-        if any(law == self._law(case, 1, convention) for convention in dropped):
-            return "It kept the other child on earlier inputs. That must not depend on the bits."
-        return ""
 
     def outcome_count(self, case: Parents) -> float:
         return self.reference.width(len(case[0]), int(case[0], 2) ^ int(case[1], 2))

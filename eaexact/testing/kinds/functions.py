@@ -24,6 +24,7 @@ from eaexact.paths.user_function import UserFunction
 from eaexact.probability.law import Law
 from eaexact.testing.intercept.runner import CHECKS
 from eaexact.testing.kinds.kind import (
+    Demand,
     Function,
     Input,
     Kind,
@@ -132,7 +133,7 @@ class Functions(Kind[Arguments]):
 
 
 @dataclass(frozen=True)
-class GivenLaw:
+class GivenLaw(Demand):
     """The reference of `assert_exact`."""
 
     law: GradedLaw
@@ -147,7 +148,7 @@ class GivenLaw:
         pairs = list(zip(map(as_outcome, given), chances, strict=True))
         law = reference_law(lambda ar: Law.of(ar, pairs))
         law.rounded |= getattr(given, "rounded", False)
-        return GivenLaw(law)
+        return GivenLaw("the given law", law)
 
 
 @for_references(GivenLaw)

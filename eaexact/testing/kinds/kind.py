@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -36,6 +37,13 @@ IRRATIONAL_DIGITS = 30  # This is far finer than the floats that an operator com
 
 class Function:
     """The class of references that are plain functions, of which any callable object is one."""
+
+
+@dataclass(frozen=True)
+class Demand:
+    """A reference that an assertion makes for itself. A failure calls it by its `title`."""
+
+    title: str
 
 
 class Marginal(NamedTuple):
@@ -103,6 +111,10 @@ class Kind(ABC, Generic[Case]):
     def property_fault(self, case: Case, law: GradedLaw, false_alarm: float) -> str:
         """What is wrong with the operator's law where `laws` has none, or "" if nothing is."""
         raise NotImplementedError
+
+    def witness(self, case: Case, law: GradedLaw) -> Outcome:
+        """The outcome to replay after a `property_fault`: by default, the likeliest."""
+        return max(law, key=law.__getitem__)
 
     def property_slack(self, case: Case, law: GradedLaw, false_alarm: float) -> float:
         """The largest error that `property_fault` may overlook."""

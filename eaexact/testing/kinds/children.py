@@ -1,0 +1,87 @@
+"""What a mutation or a crossover gives, on any genome.
+
+Which child is "the first" is a convention. Code that swaps the parents' tails and code that swaps
+their heads make the same two children in opposite orders, yet both leave uncrossed parents as they
+were. So the order after a crossing need not be the order after a copy. Code may also return its
+pair reversed or shuffled, copies included. So each of the two orders is free: the reference's, its
+reverse, or a fair coin between the two.
+
+An operator that gives one child keeps the first in such an order. It must use the same order on
+every input, or it could prefer the fitter child, which is a selection.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from eaexact.arithmetic.protocol import Arithmetic
+from eaexact.probability.law import Law
+from eaexact.testing.kinds.kind import Case, Kind, Operator, reference_law
+from eaexact.testing.outcomes import GradedLaw, Outcome, as_outcome
+
+# An order lists slice steps, each equally likely: pair[::1] is the pair, pair[::-1] its reverse.
+Order = tuple[int, ...]
+STRAIGHT: Order = (1,)
+REVERSED: Order = (-1,)
+EITHER: Order = (1, -1)
+ORDERS = (STRAIGHT, REVERSED, EITHER)
+
+
+class Convention(NamedTuple):
+    """The order of the children when the parents are crossed, and when they are copied."""
+
+    crossed: Order
+    copied: Order
+
+
+AS_THE_REFERENCE = Convention(STRAIGHT, STRAIGHT)
+
+
+def offspring_of(operator: Operator, members: list[list[Any]]) -> Outcome:
+    """What the operator returns or, if that is None, the members as it has changed them."""
+    returned = operator(*members)
+    result = as_outcome(members if returned is None else returned)
+    # Libraries wrap a single child, as DEAP does in a tuple.
+    while isinstance(result, tuple) and len(result) == 1 and isinstance(result[0], tuple | str):
+        result = result[0]
+    return result
+
+
+class TwoParents(Kind[Case]):
+    """A crossover, which may give both children or one of them, under any convention."""
+
+    arguments = ("first", "second")
+
+    def __init__(self, reference: Any, may_copy: bool) -> None:
+        super().__init__(reference)
+        copies = ORDERS if may_copy else (STRAIGHT,)
+        self.conventions = [Convention(crossed, copied) for copied in copies for crossed in ORDERS]
+        self.one_child_conventions = self.conventions  # These fit all the cases so far.
+
+    @abstractmethod
+    def children(
+        self, case: Case, ar: Arithmetic, count: int = 2, convention: Convention = AS_THE_REFERENCE
+    ) -> Law:
+        """The law of the first `count` children."""
+
+    def _law(self, case: Case, count: int, convention: Convention) -> GradedLaw:
+        return reference_law(lambda ar: self.children(case, ar, count, convention))
+
+    def laws(self, case: Case) -> Iterator[GradedLaw]:
+        for convention in self.conventions:
+            yield self._law(case, 2, convention)
+        for convention in self.one_child_conventions:
+            yield self._law(case, 1, convention)
+
+    def narrow(self, case: Case, law: GradedLaw, fits: Callable[[GradedLaw], bool]) -> None:
+        left = self.one_child_conventions
+        if len(left) > 1 and all(len(children) == 1 for children in law):
+            self.one_child_conventions = [one for one in left if fits(self._law(case, 1, one))]
+
+    def advice(self, case: Case, law: GradedLaw) -> str:
+        dropped = set(self.conventions) - set(self.one_child_conventions)
+        if any(law == self._law(case, 1, convention) for convention in dropped):
+            return "It kept the other child on earlier inputs. That must not depend on the parents."
+        return ""

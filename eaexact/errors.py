@@ -92,6 +92,28 @@ class UnknownWord(InputError):
         super().__init__(f"unknown {what} {brief(word)}", cure)
 
 
+class Worded:
+    """A value that people read by its `words`, if it has any. Files and programs go by its `str`.
+
+    >>> class Code(Worded, str):
+    ...     words = "3 ones"
+    >>> brief(Code("0/0/0/1"))
+    '3 ones'
+    """
+
+    words = ""
+
+
+def in_words(value: object) -> str:
+    """A value as people read it.
+
+    >>> import eaexact as ea
+    >>> in_words(ea.Plus(ea.OneMax(3), size=1).states()[0]), in_words(7)
+    ('3 ones', '7')
+    """
+    return value.words if isinstance(value, Worded) and value.words else str(value)
+
+
 def brief(value: object, width: int = 60) -> str:
     """A user's value, short enough to quote in a message.
 
@@ -104,8 +126,9 @@ def brief(value: object, width: int = 60) -> str:
     """
     if isinstance(value, int) and value.bit_length() > BITS_PER_DIGIT * width:
         return f"a number of {value.bit_length()} bits"
+    is_text = isinstance(value, str) and not isinstance(value, Worded)
     try:
-        text = repr(value) if isinstance(value, str) else str(value)
+        text = repr(value) if is_text else in_words(value)
     except ValueError:  # It holds an integer too long for Python to print.
         return "a value of thousands of digits"
     return text if len(text) <= width else text[: width - 3] + "..."

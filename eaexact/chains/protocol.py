@@ -46,14 +46,14 @@ class SizeEstimate(NamedTuple):
 class MarkovChain(ABC):
     """A finite Markov chain with a start and a target. `Model` adds the questions.
 
-    A population is held as pairs of a type and its count, and users see the counts alone:
+    A population is held as pairs of a type and its count, and users give the counts alone:
 
     >>> import eaexact as ea
     >>> ga = ea.GeneticAlgorithm(ea.OneMax(2), size=3)
     >>> ga.locate((2, 0, 1))
     ((0, 2), (2, 1))
     >>> ga.label(((0, 2), (2, 1)))
-    2/0/1
+    {0 ones ×2, 2 ones}
     >>> ga.size_estimate().states
     10.0
     >>> ga.evaluations()

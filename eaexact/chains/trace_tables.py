@@ -14,6 +14,7 @@ from eaexact.chains.quantities import AnyModel, quantities
 from eaexact.display.cells import Cell
 from eaexact.display.plots import Curve, Panel
 from eaexact.display.table import Table
+from eaexact.errors import in_words
 
 Side = Mapping[str, Any]  # For each quantity, it has an entry for each generation.
 
@@ -113,7 +114,7 @@ class Traces:
         def legend(side: str, key: Hashable, label: Cell) -> str:
             if key is None:
                 return (side or answer) if len(sides) > 1 else ""
-            return str(label) if side == sides[0] else ""
+            return in_words(label) if side == sides[0] else ""
 
         for name in self.names:
             curves = []

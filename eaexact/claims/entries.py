@@ -20,7 +20,7 @@ from eaexact.chains.by_time import ByTime
 from eaexact.claims.findings import Doubt, Refuted
 from eaexact.claims.sides import WRAPPING
 from eaexact.driver.driver import Recipe
-from eaexact.errors import InputError, brief
+from eaexact.errors import InputError, brief, in_words
 from eaexact.formulas.formula import Formula
 from eaexact.probability.law import Law
 
@@ -203,7 +203,7 @@ def _keyed_like(side: Operand, other: Operand) -> Operand:
         return side
     if isinstance(side, ByState) or side.keys() <= other.keys():
         return side
-    by_text = {str(key): key for key in other if not isinstance(key, str)}
+    by_text = {text: k for k in other if not isinstance(k, str) for text in (in_words(k), str(k))}
     keyed: dict[Any, Operand] = _Asked() if isinstance(side, _Asked) else {}
     for written, value in side.items():
         key = written if written in other else by_text.get(written, written)

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from eaexact.errors import InputError, LimitError, brief
+from eaexact.errors import InputError, LimitError, Worded, brief
 
 MAX_INSTANCES = 200_000  # A listed family is held in memory, and sorted, in each worker.
 Instance = dict[str, Any]  # A user's value for each parameter.
@@ -159,12 +159,20 @@ def _isolated() -> Iterator[None]:
         yield
 
 
+class _StateText(Worded, str):
+    """The counts of a state, which `--at` takes, with the words in which a scope shows it."""
+
+
 def written(value: Any) -> str:
     """A parameter's value in a scope or a command, the same in every process."""
     if isinstance(value, Fraction):  # 1/1 tells a Fraction from an integer.
         return f"{value.numerator}/{value.denominator}"
     if isinstance(value, str):
         return value
+    if isinstance(value, Worded) and value.words:
+        text = _StateText(value)
+        text.words = value.words
+        return text
     if isinstance(value, np.ndarray):  # Its own text is cut short, and breaks into lines.
         return f"array({written(value.tolist())})"
     if type(value) in (list, tuple):

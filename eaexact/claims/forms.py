@@ -6,6 +6,7 @@ import numbers
 from collections.abc import Iterator, Mapping, Set, ValuesView
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from flint import arb
@@ -21,11 +22,21 @@ from eaexact.values.expressions import Expr, read_value
 
 def require_same(left: object, right: object) -> None:
     """Equal as Python sees it, or but for states and fractions that one side writes as text."""
-    if _as_text(left) == _as_text(right) or left == right:
+    counts = {state.words: str(state) for state in _states_in([left, right]) if state.words}
+    left_text, right_text = _as_text(left, counts), _as_text(right, counts)
+    if left_text == right_text or left == right:
         return
-    if _loosely(_as_text(left)) == _loosely(_as_text(right)):
+    if _loosely(left_text) == _loosely(right_text):
         raise InputError("the sides differ only in how numbers are written", "use equal()")
     raise Refuted(f"{brief(left, 100)} ≠ {brief(right, 100)}")
+
+
+def _states_in(thing: Any) -> Iterator[Population]:
+    if isinstance(thing, Population):
+        yield thing
+    elif isinstance(thing, Mapping | Set | list | tuple):
+        for part in thing.items() if isinstance(thing, Mapping) else thing:
+            yield from _states_in(part)
 
 
 def _loosely(thing: Any) -> Any:
@@ -43,17 +54,20 @@ def _loosely(thing: Any) -> Any:
     return thing
 
 
-def _as_text(thing: Any) -> Any:
+def _as_text(thing: Any, counts: Mapping[str, str]) -> Any:
     """A copy with its states and fractions as they are written. Refuses whatever Python's `==`
-    could get wrong."""
+    could get wrong. `counts` has each state as it is written, by its words."""
+    as_text = partial(_as_text, counts=counts)
+    if isinstance(thing, str):
+        return counts.get(thing, thing)
     if isinstance(thing, Population):
         return str(thing)
     if isinstance(thing, Mapping):
-        return {_as_text(key): _as_text(item) for key, item in thing.items()}
+        return {as_text(key): as_text(item) for key, item in thing.items()}
     if isinstance(thing, Set):
-        return frozenset(map(_as_text, thing))
+        return frozenset(map(as_text, thing))
     if isinstance(thing, list | tuple):
-        return (list if isinstance(thing, list) else tuple)(map(_as_text, thing))
+        return (list if isinstance(thing, list) else tuple)(map(as_text, thing))
     if isinstance(thing, Iterator | ValuesView | range):
         raise InputError(f"same() cannot compare a {type(thing).__name__}", "make it a list")
     if isinstance(thing, numbers.Rational):

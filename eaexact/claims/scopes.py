@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-from eaexact.errors import LimitError, brief
+from eaexact.errors import LimitError, Worded, brief, in_words
 from eaexact.formulas.domains import Domain
 from eaexact.values.expressions import Expr, Value, symbol, symbols_of, text
 
@@ -23,7 +23,7 @@ def counted(count: int, noun: str) -> str:
 
 def placed(instance: dict[str, str], message: str) -> str:
     """The message, after the instance that it is about."""
-    shown = {name: brief(value, MAX_COUNTEREXAMPLE_WIDTH) for name, value in instance.items()}
+    shown = {name: brief(in_words(x), MAX_COUNTEREXAMPLE_WIDTH) for name, x in instance.items()}
     words = ", ".join(f"{name}={quoted[1:-1]}" for name, quoted in shown.items())
     return f"{words}: {message}" if words else message
 
@@ -50,7 +50,7 @@ def describe(instances: list[dict[str, str]], drawn: bool) -> str:
     every_combination = len(distinct) == math.prod(map(len, columns.values()))
     if every_combination and all(values.values()):
         return words
-    rows = " ".join(f"({','.join(value for _, value in instance)})" for instance in distinct)
+    rows = " ".join(f"({','.join(in_words(x) for _, x in instance)})" for instance in distinct)
     same_names = all([name for name, _ in instance] == list(columns) for instance in distinct)
     if same_names and len(rows) <= MAX_ROWS_WIDTH:
         return f"({','.join(columns)})={rows}"
@@ -60,14 +60,14 @@ def describe(instances: list[dict[str, str]], drawn: bool) -> str:
 
 def _values(values: list[str]) -> str | None:
     """One parameter's values, or None if they take too much room."""
-    if all(value.isdecimal() for value in values):
+    if all(value.isdecimal() and not isinstance(value, Worded) for value in values):
         values = sorted(values, key=int)
         steps = {int(b) - int(a) for a, b in pairwise(values)}
         if len(values) > 2 and steps == {1}:
             return f"{values[0]}..{values[-1]}"
         if len(values) > 5 and len(steps) == 1:
             return f"{values[0]},{values[1]},...,{values[-1]}"
-    listed = ",".join(values)
+    listed = ",".join(map(in_words, values))
     return listed if len(listed) <= MAX_VALUES_WIDTH else None
 
 

@@ -15,7 +15,7 @@ from eaexact.display.cells import from_sympy, short_text
 from eaexact.display.plots import heat_map
 from eaexact.display.table import Table
 from eaexact.driver.driver import Numbers
-from eaexact.errors import InputError
+from eaexact.errors import InputError, Worded
 from eaexact.files.exports import Export
 from eaexact.reports.captions import notes_on, provenance, types_of
 
@@ -51,7 +51,10 @@ def run(args: Namespace) -> int:
         numbers = numbers or {}
     output.require_numbers_to_plot(model, args)
     table, found = answer(numbers, model, partial(_report, model, args))
-    notes = [*types_of(model), *notes_on(found, model.space)]
+    notes = notes_on(found, model.space)
+    in_words = any(isinstance(cell, Worded) and cell.words for cell in table.rows[0])
+    if args.style == "csv" or not in_words:
+        notes = [*types_of(model), *notes]
     output.show(args, [table], provenance(found, model.space) | found, notes)
     return 0
 
@@ -117,7 +120,7 @@ def _whole(model: Model, args: Namespace, numbers: Numbers) -> Report:
             (s, *(row.get(t, zero) for t in states))
             for s, row in zip(states, matrix.rows, strict=True)
         ]
-        return Table(["from/to", *map(str, states)], rows, title), found
+        return Table(["from/to", *states], rows, title), found
     pairs = zip(states, found["rows"], strict=True)
     entries = [(source, *entry) for source, row in pairs for entry in row.items()]
     return Table(("from", "to", "probability"), entries, title + ", without the zeros"), found

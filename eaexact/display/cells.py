@@ -1,7 +1,8 @@
 """The cells of a table, as text and as coordinates.
 
 A cell is an answer or a label. An answer has one of the kinds in `Kind`. Anything else, such as a
-state or a plain int, is a label, and is written as `str` writes it. None is a blank.
+state or a plain int, is a label, and is written as `str` writes it, or for people in its words
+if it has any. None is a blank.
 """
 
 import math
@@ -15,7 +16,7 @@ from typing import Any, Literal
 from eaexact.arithmetic.answers import FORMAT_DIGITS, UNDEFINED, Ball, Exact
 from eaexact.arithmetic.nested import Nested, leaves
 from eaexact.caching import cached_property
-from eaexact.errors import LimitError
+from eaexact.errors import LimitError, Worded, in_words
 
 Cell = Any  # A label may be a user's state, which has any type.
 Kind = Literal["exact", "ball", "float", "formula", "infinite", "undefined"]
@@ -195,6 +196,8 @@ def to_digits(cell: Cell, digits: int) -> Cell:
 
 def short_text(cell: Cell) -> str:
     """For the screen: a long fraction is rounded and marked so, and a long formula summarised."""
+    if isinstance(cell, Worded):
+        return in_words(cell)
     if is_long_fraction(cell):
         return "≈" + rounded(cell)
     if kind_of(cell) == "formula":

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from eaexact.display.cells import Cell, is_minus_infinity, kind_of, short_text, whole_text
+from eaexact.display.cells import Cell, is_minus_infinity, kind_of, short_text
 
 
 def _command(letter: str) -> str:
@@ -44,7 +44,7 @@ def to_latex(cell: Cell) -> str:
     """For text mode. A long fraction is rounded and marked so."""
     match kind_of(cell):
         case None | "undefined":
-            return escape_latex(whole_text(cell))
+            return escape_latex(short_text(cell))
         case "infinite":
             return r"$-\infty$" if is_minus_infinity(cell) else r"$\infty$"
         case "formula":

@@ -16,7 +16,7 @@ from eaexact import unit_costs
 from eaexact.budget import Cost
 from eaexact.display.cells import Cell, to_float
 from eaexact.display.writing import check_writable, write_file
-from eaexact.errors import InputError, brief
+from eaexact.errors import InputError, brief, in_words
 
 # Matplotlib is imported only once a picture is asked for, since that takes half a second.
 Axes = Any
@@ -180,7 +180,7 @@ def heat_map(path: str | Path, states: Sequence[Cell], rows: Sequence[Mapping[Ce
     image = axes.imshow(cells, "viridis_r", scale, interpolation="nearest")
     axes.set(xlabel="to", ylabel="from")
     if len(states) <= MAX_LABELLED_STATES:
-        labels = [_literal(str(state)) for state in states]
+        labels = [_literal(in_words(state)) for state in states]
         axes.set_xticks(range(len(states)), labels, rotation=90, fontsize="small")
         axes.set_yticks(range(len(states)), labels, fontsize="small")
     floor = "min" if np.nanmin(cells) == FAINTEST else "neither"

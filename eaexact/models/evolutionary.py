@@ -231,6 +231,9 @@ class EvolutionaryAlgorithm(PopulationModel):
     def type_names(self) -> list[str]:
         return [self.types.name(kind) for kind in self.types.all]
 
+    def type_words(self, kind: int) -> str:
+        return self.types.words(kind)
+
     def type_of(self, individual: int) -> int:
         return self.types.of(individual)
 

@@ -24,6 +24,7 @@ from eaexact.chains.model import Model
 from eaexact.chains.transient import Observer
 from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.models.algorithms import Individuals
+from eaexact.models.state_words import Population, read_words, words_for
 from eaexact.models.subclasses import check_no_override, rebuilt
 from eaexact.operators.parts import NumberTable, set_fields
 from eaexact.operators.spaces import check_one_per_type
@@ -42,26 +43,6 @@ Member: TypeAlias = Any
 
 
 ALGORITHMS = Vocabulary()
-
-
-class Population(tuple[int, ...]):
-    """The number of members of each type, written `I0/I1/...` as in Mahfoud's paper.
-
-    >>> from eaexact.models.populations import Population
-    >>> state = Population([2, 0, 1])
-    >>> state, state[0], state.members
-    (2/0/1, 2, (0, 0, 2))
-    """
-
-    __slots__ = ()
-
-    @property
-    def members(self) -> tuple[int, ...]:
-        """Each member's type, in rising order."""
-        return members_of(from_counts(self))
-
-    def __repr__(self) -> str:
-        return "/".join(map(str, self))
 
 
 class MemberTable:
@@ -145,6 +126,15 @@ class PopulationModel(Model):
     def type_names(self) -> list[str]:
         """Each type as reports show it."""
         return [str(kind) for kind in range(self.type_count)]
+
+    def type_words(self, kind: int) -> str:
+        """The type `kind` as a theorist writes it, such as "3 ones", if it is more than a number.
+
+        >>> import eaexact as ea
+        >>> ea.Plus(ea.OneMax(4), size=1).type_words(3)
+        '3 ones'
+        """
+        return ""
 
     def type_of(self, individual: int) -> int:
         """An individual's type. Unless a subclass merges some, each is a type of its own."""
@@ -290,9 +280,13 @@ class PopulationModel(Model):
         counts = [0] * self.type_count
         for kind, count in state:
             counts[kind] = count
-        return Population(counts)
+        label = Population(counts)
+        label.words = words_for(state, self.type_count, self.type_words)
+        return label
 
     def locate(self, label: NumberTable) -> Multiset:
+        if isinstance(label, str) and "/" not in label and self.type_count > 1:
+            return read_words(label, self.size, self.type_count, self.type_words)
         counts = self._read_counts(label, "the state")
         self._check_length(counts, f"the state {brief(label)}")
         return from_counts(counts)

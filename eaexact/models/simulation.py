@@ -306,7 +306,7 @@ class SimulatedTrace:
     >>> trace.success.value, trace.best.value, trace.proportions[1].value, trace.pressure[1].value
     (1.0, 1.0, 1.0, 1.0)
     >>> trace.law
-    {0/1: Estimate(value=1.0, error=0.0)}
+    {1 one: Estimate(value=1.0, error=0.0)}
     """
 
     simulation: Simulation

@@ -63,6 +63,10 @@ class Types(ABC):
     def name(self, kind: int) -> str:
         """A type as users see it."""
 
+    def words(self, kind: int) -> str:
+        """A type as it is written within a state, or nothing if it is known only by its number."""
+        return ""
+
     @abstractmethod
     def uniform_law(self, ar: Arithmetic) -> Law:
         """The law of the type of a member that is drawn uniformly."""
@@ -196,6 +200,9 @@ class Strings(_OfStrings, Table):
     def name(self, kind: int) -> str:
         return format(kind, f"0{self.bits}b")
 
+    def words(self, kind: int) -> str:
+        return self.name(kind)
+
 
 class Ones(_OfStrings):
     """The strings with k ones are type k. That is exact if nothing tells the positions apart.
@@ -221,6 +228,9 @@ class Ones(_OfStrings):
 
     def name(self, kind: int) -> str:
         return str(kind)
+
+    def words(self, kind: int) -> str:
+        return "1 one" if kind == 1 else f"{kind} ones"
 
     def uniform_law(self, ar: Arithmetic) -> Law:
         return binomial(ar, self.bits, ONE / 2)

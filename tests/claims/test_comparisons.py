@@ -159,7 +159,7 @@ REFUTED = {
     r"\[1, 2\] ≠ \[2, 1\]": lambda: same([1, 2], [2, 1]),
     "t = 1., at p = ": lambda: dominates(wait(), wait(third), horizon=4, on="0 < p < 1"),
     "at t = 1, .*2/3 < 3/4": lambda: dominates(wait(third), wait(quarter), horizon=9),
-    r"entry \[0/0/1/0\], 1/3 < 1/2": lambda: at_least(
+    r"entry \[2 ones\], 1/3 < 1/2": lambda: at_least(
         onemax(3).drift(zeros), lambda state: Fraction(zeros(state), 2)
     ),
 }

@@ -29,6 +29,7 @@ from eaexact.jobs.inputs import digest_of
 from eaexact.jobs.recipes import added_attributes, is_dispatcher
 from eaexact.jobs.reflection import codes_in, lists_subclasses, names_in, reads_any_global
 from eaexact.jobs.settings import precisions
+from eaexact.models.populations import Population
 from eaexact.paths.purity.objects import cell_content, library_version
 from eaexact.paths.user_function import UserFunction
 
@@ -162,6 +163,8 @@ class _Digests:
             return [thing.__wrapped__]
         if hasattr(type(thing), "cache_info"):
             return thing.__wrapped__, added_attributes(thing)
+        if isinstance(thing, Population):
+            thing = Population(thing)  # Its words are no part of its value.
         if isinstance(thing, UserFunction):
             return thing.function, thing.parameters, dict(thing.bindings)
         if is_dataclass(thing) and type(thing).__module__.startswith("eaexact."):

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from eaexact import unit_costs
 from eaexact.errors import InputError, LimitError
+from eaexact.progress_bar import BAR
 
 R = TypeVar("R")
 
@@ -130,7 +131,7 @@ def roughly(number: float) -> str:
 
 @contextmanager
 def watching(listener: Listener) -> Iterator[None]:
-    """Within the block, call `listener(what, done, total)` as long jobs advance."""
+    """Within the block, call `listener(what, done, total)` in place of drawing the bar."""
     token = _listener.set(listener)
     try:
         yield
@@ -139,10 +140,13 @@ def watching(listener: Listener) -> Iterator[None]:
 
 
 def progress(what: str, done: int, total: int) -> None:
-    """Report to whoever is watching, and check the memory."""
+    """Show how far a stage of the work is, and check the memory. A total of 0 is unknown."""
     check_memory(what)
     if listener := _listener.get():
         listener(what, done, total)
+    else:
+        meter = _meter.get()
+        BAR.report(what, done, total, meter.began if meter else None)
 
 
 def _negligible() -> float:
@@ -151,10 +155,11 @@ def _negligible() -> float:
 
 
 class _Meter:
-    """How far the resident memory of the process has grown since the first look at it."""
+    """When a question began, and how far the process's memory has grown since the first look."""
 
     def __init__(self) -> None:
-        self.next_look = time.perf_counter() + _negligible() / unit_costs.GIGABYTES_PER_SECOND
+        self.began = time.perf_counter()
+        self.next_look = self.began + _negligible() / unit_costs.GIGABYTES_PER_SECOND
         self.first_bytes: int | None = None
         self.last_gigabytes = 0.0
 
@@ -198,8 +203,9 @@ def metered(work: Callable[..., R], *args: Any) -> R:
 
 
 def _metered(work: Callable[..., R], args: tuple[Any, ...]) -> R:
-    if _meter.get() is None:
-        _meter.set(_Meter())
+    outer = _meter.get()
+    meter = outer or _Meter()
+    _meter.set(meter)
     try:
         return work(*args)
     except MemoryError as error:
@@ -208,6 +214,9 @@ def _metered(work: Callable[..., R], args: tuple[Any, ...]) -> R:
     except (LimitError, KeyboardInterrupt) as error:
         _release(error)
         raise
+    finally:
+        if not outer:
+            BAR.end_question(meter.began)
 
 
 def _release(error: BaseException) -> None:

@@ -16,6 +16,11 @@ GIGABYTES_PER_SECOND = 2
 # The time between two measurements of memory, each of which takes about 30 microseconds.
 SECONDS_BETWEEN_LOOKS = 0.005
 
+# --- jobs.long_calls ---
+
+# A call into FLINT that takes at most this long is not worth a worker.
+SECONDS_UNINTERRUPTED = 1.2
+
 # --- values.polynomial_sizes ---
 
 # One machine word, which holds a short coefficient or the start of a term's exponents.
@@ -28,6 +33,12 @@ BYTES_PER_LISTED_TERM = 200
 BYTES_PER_LISTED_EXPONENT = 50
 # The digits of that term, for each bit.
 BYTES_PER_LISTED_BIT = 0.25
+# A gcd in one variable at worst, for each unit of the lesser degree times bits^1.5.
+SECONDS_PER_GCD_UNIT = 1e-9
+# A gcd or a factorisation in several variables at worst, for each term of the shorter operand.
+SECONDS_PER_FACTORED_TERM = 3e-5
+# Factoring in one variable at worst, for each unit of the degree squared.
+SECONDS_PER_FACTORING_UNIT = 1e-6
 
 # --- values.ratios ---
 
@@ -136,6 +147,11 @@ SECONDS_PER_FRONT_ENTRY = 1e-8
 # Eliminating p states with r on their rim, for each unit of p (p^2 + p r + r^2).
 SECONDS_PER_FRONT_PRODUCT = 6e-11
 
+# --- linear.exact ---
+
+# The longest that FLINT's solve over the integers takes, over its estimate.
+RATIO_WORST_TO_ESTIMATED_SOLVE = 3
+
 # --- linear.interpolation ---
 
 # One update of the elimination at one point of the grid, modulo one prime.
@@ -151,6 +167,9 @@ RATIO_ELIMINATION_TO_GRID = 0.3
 
 # --- linear.matrix ---
 
+# One tile of a large product, by the cost of its single products. As matrices they take from a
+# twentieth to a half of this, which is how long an interrupt may wait.
+SECONDS_PER_TILE = 3
 # How much more an entry costs in a sparse product than in a dense one.
 RATIO_SPARSE_TO_DENSE_ENTRY = 5
 

@@ -33,6 +33,7 @@ from eaexact.formulas.signs import (
     slope_numerator,
     univariate,
 )
+from eaexact.jobs.long_calls import interruptibly
 from eaexact.values.expressions import Expr, to_arb
 from eaexact.values.generators import constant_of
 from eaexact.values.precision import precision
@@ -298,8 +299,10 @@ def _are_tied(a: _Critical, b: _Critical, bits: int) -> bool:
         minimal = fmpz_poly(list(coefficients))
         size = minimal.degree() + max(top.degree(), bottom.degree())
         cost = Cost(size**5 * unit_costs.SECONDS_PER_TIE_RESULTANT_UNIT)
-        cost.require("proving that two optima have the same value")
-        values = in_y(minimal).resultant(in_y(bottom) * ring.gen(1) - in_y(top), "y")
+        what = "proving that two optima have the same value"
+        cost.require(what)
+        pair = in_y(minimal), in_y(bottom) * ring.gen(1) - in_y(top)
+        values = interruptibly(what, cost.seconds, fmpz_mpoly.resultant, *pair, "y")
         both *= univariate({tuple(map(int, k)): int(c) for k, c in values.terms()})
     both //= both.gcd(both.derivative())  # At a repeated root the derivative would vanish.
     left = a.ball(bits)

@@ -3,6 +3,8 @@
 import operator
 from abc import abstractmethod
 
+from flint import fmpz
+
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar
 
 
@@ -14,6 +16,7 @@ class Field(Arithmetic):
     exact = True
     cheaper = ("digits", "floats")
     times = staticmethod(operator.mul)  # It multiplies numerators and denominators.
+    gcd = staticmethod(fmpz.gcd)  # It is that of two denominators.
 
     @abstractmethod
     def quotient(self, numerator: Scalar, denominator: Scalar) -> Scalar:
@@ -34,7 +37,7 @@ class Field(Arithmetic):
             if bottom == denominator:
                 numerator = numerator + top
             else:
-                shared = denominator.gcd(bottom)
+                shared = self.gcd(denominator, bottom)
                 extra = bottom // shared
                 numerator = times(numerator, extra) + times(top, denominator // shared)
                 denominator = times(denominator, extra)

@@ -49,6 +49,7 @@ class RationalFunctions(Field):
 
     ordered = False
     times = staticmethod(product)
+    gcd = staticmethod(gcd)
 
     def __init__(self, *values: Value) -> None:
         """The smallest field of this kind that holds the values."""

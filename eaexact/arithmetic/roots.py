@@ -11,14 +11,17 @@ Python's integers. At high degree both are several times slower than looking in 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any
 
 from flint import fmpq_poly, fmpz_poly
 
+from eaexact.jobs.long_calls import interruptibly
 from eaexact.values.expressions import to_fmpq
+from eaexact.values.polynomial_sizes import factoring_seconds
 
 _SHIFT = fmpz_poly([1, 1])  # Composing with it replaces x by x + 1.
 
@@ -114,9 +117,13 @@ def _factors_with_roots(
 ) -> Iterator[tuple[fmpz_poly, int]]:
     """Irreducible factors and their powers. Factoring costs more than all else, so a squarefree
     part with no root in the interval is left out."""
-    for part, multiplicity in polynomial.factor_squarefree()[1]:
+
+    def factors(method: Callable[[fmpz_poly], Any], of: fmpz_poly) -> list[tuple[fmpz_poly, int]]:
+        return interruptibly("factoring a formula", factoring_seconds(of), method, of)[1]
+
+    for part, multiplicity in factors(fmpz_poly.factor_squarefree, polynomial):
         if next(_isolate(part, low, high), None):
-            yield from ((factor, multiplicity) for factor, _ in part.factor()[1])
+            yield from ((factor, multiplicity) for factor, _ in factors(fmpz_poly.factor, part))
 
 
 def _on_unit_interval(polynomial: fmpz_poly, low: Fraction, high: Fraction) -> fmpz_poly:

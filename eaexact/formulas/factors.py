@@ -18,8 +18,9 @@ from flint import fmpq_mpoly, fmpz, fmpz_poly, nmod_poly
 
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.arithmetic.rational_functions import RationalFunctions, Terms
+from eaexact.jobs.long_calls import interruptibly
 from eaexact.values.expressions import Expr, Value, to_sympy
-from eaexact.values.polynomial_sizes import gcd, reserve_for_factors
+from eaexact.values.polynomial_sizes import factoring_seconds, gcd, reserve_for_factors
 from eaexact.values.ratios import Polynomial, Ratio
 from eaexact.values.reading import total
 
@@ -163,6 +164,11 @@ def _split(
 def _factor(polynomial: Polynomial) -> tuple[fmpz, list[tuple[Polynomial, int]]]:
     """The signed content, and each irreducible factor with its power."""
     reserve_for_factors(polynomial)
+    seconds = factoring_seconds(polynomial)
+    return interruptibly("factoring a formula", seconds, _sieve_or_factor, polynomial)
+
+
+def _sieve_or_factor(polynomial: Polynomial) -> tuple[fmpz, list[tuple[Polynomial, int]]]:
     is_long = isinstance(polynomial, fmpz_poly) and polynomial.degree() > SIEVED_DEGREE
     if is_long and _is_plainly_irreducible(polynomial):
         content = polynomial.content() * (1 if polynomial.leading_coefficient() > 0 else -1)

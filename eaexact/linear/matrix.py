@@ -4,6 +4,7 @@ Floats use NumPy or SciPy, and dense rationals and balls use FLINT. Every other 
 path, on arrays of objects.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from eaexact import unit_costs
 from eaexact.arithmetic.balls import Balls
 from eaexact.arithmetic.protocol import Arithmetic, Array
 from eaexact.arithmetic.rationals import Rationals
+from eaexact.budget import progress
 from eaexact.caching import cached_property
 from eaexact.linear.rows import Row
 
@@ -28,11 +30,37 @@ def to_flint(ar: Arithmetic, matrix: Array) -> Any:
 
 
 def matmul(ar: Arithmetic, left: Array, right: Array) -> Array:
-    matrices = left.ndim == right.ndim == 2
-    if isinstance(ar, Balls) and matrices and min(*left.shape, *right.shape) >= FLINT_SIDE:
-        product = to_flint(ar, left) * to_flint(ar, right)
-        return ar.array(product.entries()).reshape(len(left), -1)
-    return left @ right
+    """`left @ right`. A large product is made in tiles, so that an interrupt need not wait."""
+    if not left.ndim == right.ndim == 2 or min(*left.shape, *right.shape) < FLINT_SIDE:
+        return left @ right
+    seconds = ar.product_cost(left.size * right.shape[1], 0)
+    cuts = math.ceil(math.sqrt(seconds / unit_costs.SECONDS_PER_TILE))
+    if cuts <= 1:
+        return _product(ar, _factor(ar, left), _factor(ar, right))
+    product = np.empty((len(left), right.shape[1]), np.result_type(left, right))
+    strips = [(columns, _factor(ar, right[:, columns])) for columns in _parts(right.shape[1], cuts)]
+    for rows in _parts(len(left), cuts):
+        band = _factor(ar, left[rows])
+        for columns, strip in strips:
+            progress("multiplying matrices", rows.start, len(left))
+            product[rows, columns] = _product(ar, band, strip)
+    return product
+
+
+def _parts(length: int, count: int) -> list[slice]:
+    width = math.ceil(length / count)
+    return [slice(start, start + width) for start in range(0, length, width)]
+
+
+def _factor(ar: Arithmetic, matrix: Array) -> Array | arb_mat:
+    return to_flint(ar, matrix) if isinstance(ar, Balls) else matrix
+
+
+def _product(ar: Arithmetic, left: Array | arb_mat, right: Array | arb_mat) -> Array:
+    if not isinstance(ar, Balls):
+        return left @ right
+    product: arb_mat = left * right
+    return ar.array(product.entries()).reshape(product.nrows(), -1)
 
 
 class Matrix:

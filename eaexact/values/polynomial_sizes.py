@@ -2,6 +2,7 @@
 
 FLINT cannot be interrupted, and it ends the whole process if an allocation fails. So the size of
 a result is bounded from the terms, degrees and coefficients of the operands, and refused first.
+Their time is estimated too, where it may be long enough to hold up an interrupt.
 """
 
 import math
@@ -13,10 +14,12 @@ from flint import fmpz_mpoly, fmpz_poly
 
 from eaexact import unit_costs
 from eaexact.budget import reserve
+from eaexact.jobs.long_calls import interruptibly
 
 Polynomial: TypeAlias = Any  # It is an fmpz_poly in one variable, else an fmpz_mpoly.
 
 FEW_TERMS = 20_000  # A result of no more terms than this is not worth bounding.
+QUICK_GCD_TERMS = 500  # With no more terms in all, a gcd is not worth an estimate.
 COPIES = 3  # With its work space, a product in 7 variables peaked at 3 times its own size.
 SAMPLES = 16  # So many coefficients stand for all those of a polynomial in several variables.
 WORD_BITS = 62  # FLINT holds a shorter integer in one word, and a longer one as an object.
@@ -49,9 +52,23 @@ def power(base: Polynomial, exponent: int) -> Polynomial:
 
 
 def gcd(left: Polynomial, right: Polynomial) -> Polynomial:
-    if len(left) + len(right) > FEW_TERMS:
-        reserve_for_factors(left, right)
-    return left.gcd(right)
+    terms = len(left) + len(right)
+    if terms <= QUICK_GCD_TERMS:
+        return left.gcd(right)
+    reserve_for_factors(left, right)
+    shorter = min(left, right, key=len)
+    if isinstance(shorter, fmpz_poly):
+        seconds = len(shorter) * shorter.height_bits() ** 1.5 * unit_costs.SECONDS_PER_GCD_UNIT
+    else:
+        seconds = factoring_seconds(shorter)
+    return interruptibly("cancelling a formula", seconds, type(left).gcd, left, right)
+
+
+def factoring_seconds(polynomial: Polynomial) -> float:
+    """About the longest that it takes. Most polynomials are far quicker."""
+    if isinstance(polynomial, fmpz_poly):
+        return len(polynomial) ** 2 * unit_costs.SECONDS_PER_FACTORING_UNIT
+    return len(polynomial) * unit_costs.SECONDS_PER_FACTORED_TERM
 
 
 def reserve_for_factors(*polynomials: Polynomial) -> None:

@@ -66,13 +66,15 @@ def test_a_closed_pipe_is_quiet(words):
 
 
 def test_progress_is_drawn_on_a_terminal_only():
-    words = command("time", *BTS, before="from eaexact.cli import progress; progress._bar.due = 0")
+    words = command(
+        "time", *BTS, before="import eaexact.progress_bar as bar; bar.DELAY = bar.INTERVAL = 0"
+    )
     assert subprocess.run(words, capture_output=True).stderr == b""
     screen, terminal = os.openpty()
     done = subprocess.run(words, stdout=subprocess.PIPE, stderr=terminal)
     drawn = os.read(screen, 4096)
     os.close(screen), os.close(terminal)
-    assert b"building rows" in drawn and drawn.endswith(b"\r\x1b[K") and b"192/103" in done.stdout
+    assert b"building rows" in drawn and drawn.endswith(b"    \r") and b"192/103" in done.stdout
 
 
 @pytest.mark.parametrize(

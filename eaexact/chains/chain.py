@@ -19,7 +19,7 @@ from eaexact.values.reading import read_integer, read_law, read_list, read_matri
 
 @dataclass(frozen=True, eq=False, init=False)
 class Chain(Model):
-    """A chain on the states 0, 1, ... from a transition matrix.
+    """The chain of a transition matrix, whose states are numbered from 0.
 
     Args:
         matrix: The probabilities, `[from][to]`, as numbers or text. They may hold symbols.

@@ -30,7 +30,7 @@ autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 napoleon_use_ivar = True
 
-# The reference describes the members of these once, and not again for each class that inherits them.
+# The members of these are described once, and not again for each class that inherits them.
 BASES = (ea.Model, ea.Problem, ea.Selection, ea.Mutation, ea.Crossover, ea.Rng, ea.Arithmetic)
 ADDED_BY_SUBCLASSES = {"from_step", "from_rows", "general_entry", "general_advance"}
 # These have examples, but only the rest of the package is meant to call them.

@@ -8,29 +8,23 @@ state of its own, with no reward, from which it is drawn.
 import re
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from eaexact.arithmetic.answers import Exact
 from eaexact.caching import cached_property
 from eaexact.chains.rowwise import TransitionMatrix
-from eaexact.display.cells import Cell, arithmetic_of, domains_of, kind_of, whole_text
+from eaexact.display.cells import Cell, arithmetic_of, domains_of
+from eaexact.files.export_entries import for_drn, for_prism
+from eaexact.formulas.boxes import Span
 from eaexact.formulas.formula import Formula
 from eaexact.values.expressions import Value, text
 
 # Neither tool takes one of these for the name of a parameter.
 RESERVED = re.compile(
-    "[A-Z]|[PRT]m(in|ax)|LRA|LRO|s|target|steps|chain|(end)?(init|invariant|module|observables|"
+    "[A-Z]|[PRT]?(min|max){1,2}|(atLeast|atMost|exactly)OneOf|"
+    "LRA|LRO|s|target|steps|chain|(end)?(init|invariant|module|observables|"
     "player|rewards|system)|bool|clock|const|ctmc|ctmdp|double|dtmc|false|filter|formula|func|"
-    "global|int|label|ma|max|mdp|min|multi|nondeterministic|observable|of|pomdp|popta|prob|"
+    "global|int|label|ma|mdp|multi|nondeterministic|observable|of|pomdp|popta|prob|"
     "probabilistic|pta|quantile|rate|smg|stochastic|true|ceil|floor|log|mod|pow|round"
 )
-
-
-class _Syntax(NamedTuple):
-    """How a tool reads an entry."""
-
-    power: str  # This is a template for a base and an exponent.
-    short_integers: bool  # If so, one past 32 bits must be written as a decimal.
 
 
 @dataclass(frozen=True)
@@ -76,6 +70,13 @@ class Export:
             names[generator] = name
         return names
 
+    def _spans(self) -> dict[Value, Span]:
+        """The range of each parameter. The entries share their domain, so one speaks for all."""
+        if not self.parameters:
+            return {}
+        region = next(p.region for row in self.rows for _, p in row if isinstance(p, Formula))
+        return {generator: region.span(generator) for generator in self.parameters}
+
     def _comments(self) -> Iterator[str]:
         answers = [*self.matrix.rows, self.start]
         yield f'Written by eaexact. Entries: {arithmetic_of(answers)}. Mean time: R=? [F "target"]'
@@ -86,42 +87,11 @@ class Export:
         if len(self.start) > 1:
             yield f"State {self.initial} draws the start, so generation t is step t + 1"
 
-    def _entry(self, entry: Cell, syntax: _Syntax) -> str:
-        """A probability: a fraction, a decimal, or a quotient of expanded polynomials."""
-
-        def integer(number: int) -> str:
-            digits = str(Exact(number))
-            return digits + ".0" if syntax.short_integers and number >= 2**31 else digits
-
-        if kind_of(entry) == "exact":
-            numerator = integer(entry.numerator)
-            return (
-                f"{numerator}/{integer(entry.denominator)}" if entry.denominator > 1 else numerator
-            )
-        if not isinstance(entry, Formula):
-            return whole_text(entry).lower()
-
-        def power(generator: Value, exponent: int) -> str:
-            name = self.parameters[generator]
-            return syntax.power.format(name, exponent) if exponent > 1 else name
-
-        def term(powers: tuple[int, ...], coefficient: int) -> str:
-            factors = [power(g, k) for g, k in zip(entry.generators, powers, strict=True) if k]
-            if coefficient != 1 or not factors:
-                factors.insert(0, integer(abs(coefficient)))
-            return ("-" if coefficient < 0 else "+") + "*".join(factors)
-
-        top, bottom = (
-            "".join(term(*item) for item in sorted(terms.items())).removeprefix("+")
-            for terms in (entry.numerator, entry.denominator)
-        )
-        return f"({top})" if bottom == "1" else f"({top})/({bottom})"
-
     def to_prism(self) -> str:
-        syntax = _Syntax("pow({},{})", short_integers=True)
+        spans = self._spans()
 
         def command(i: int, row: list[tuple[int, Cell]]) -> str:
-            moves = (f"{self._entry(p, syntax)}:(s'={j})" for j, p in row)
+            moves = (f"{for_prism(p, self.parameters, spans)}:(s'={j})" for j, p in row)
             label = self.matrix.states[i] if i < len(self.matrix.states) else "the start"
             return f"  // {label}\n  [] s={i} -> {' + '.join(moves)};"
 
@@ -149,7 +119,6 @@ class Export:
             *("@parameters", " ".join(self.parameters.values()), "@reward_models", "steps"),
             *("@nr_states", str(len(self.rows)), "@nr_choices", str(len(self.rows)), "@model"),
         ]
-        syntax = _Syntax("{}^{}", short_integers=bool(self.parameters))
         initial = self.initial
         targets = set(self.targets)
         states = self.matrix.states
@@ -158,7 +127,7 @@ class Export:
             labels = (" init" if i == initial else "") + (" target" if i in targets else "")
             lines.append(f"state {i} [{reward}]{labels}")
             lines += [f"// {states[i] if i < len(states) else 'the start'}", "\taction 0 [0]"]
-            lines += [f"\t\t{j} : {self._entry(p, syntax)}" for j, p in row]
+            lines += [f"\t\t{j} : {for_drn(p, self.parameters)}" for j, p in row]
         return "\n".join(lines)
 
 

@@ -2,13 +2,15 @@
 
 import csv
 import io
+import math
+import re
 from fractions import Fraction
 
 import pytest
 
 import eaexact as ea
 from eaexact.files.model_file import keys_of_words
-from tests.commands import EXAMPLES, document, output
+from tests.commands import EXAMPLES, document, output, run
 
 ONEMAX = f"{EXAMPLES / 'onemax.toml'}"
 PLUS = "algorithm=plus size=1 problem=onemax bits=3"
@@ -67,6 +69,8 @@ def test_storm_finds_the_same_chance_of_arrival(storm, kind, tmp_path):
         ),
         (f"{PLUS} mutation_rate=rate*λ", {"rate_": "1/2", "w": "1/3"}, {"rate": "1/2", "λ": "1/3"}),
         ("algorithm=bts size=3 weights=[1,s,P]", {"s_": "2", "P_": "5"}, {"s": 2, "P": 5}),
+        (f"{PLUS} mutation_rate=(c+2)/5", {"c": "-1/2"}, {"c": "-1/2"}),
+        (f"{PLUS} mutation_rate=c-2", {"c": "7/3"}, {"c": "7/3"}),
         (f"{BTS} temperature=T", {"w": "1/3"}, {"T": "1/log(3)"}),
     ],
 )
@@ -103,3 +107,57 @@ def test_a_csv_matrix_holds_formulas():
     rows = list(csv.reader(io.StringIO(output(f"matrix {words} --format csv"))))
     written = sympy.Matrix([row[1:] for row in rows[1:]])
     assert (written - model_of(words).matrix().to_sympy()).expand().is_zero_matrix
+
+
+def entries_of(prism):
+    """The text of each probability, in a list for each state."""
+    commands = re.findall(r"-> (.*);", prism)
+    return [re.split(r":\(s'=\d+\)(?: \+ )?", command)[:-1] for command in commands]
+
+
+def in_doubles(entry, **values):
+    """As PRISM and Storm compute it unless they are asked to be exact."""
+    return eval(entry, values)
+
+
+@pytest.mark.parametrize(
+    ("rate", "name", "value"), [("p", "p", "0.3"), ("p", "p", "0.99"), ("c/bits", "c", "20")]
+)
+def test_entries_do_not_cancel_in_doubles_and_have_no_powers(rate, name, value):
+    words = f"algorithm=plus size=1 problem=onemax bits=30 mutation_rate={rate}"
+    prism = output(f"matrix {words} --format prism")
+    assert "pow" not in prism and "^" not in prism
+    rows = model_of(f"{words} {name}={value}").matrix().rows
+    for entries, row in zip(entries_of(prism), rows, strict=False):
+        found = [in_doubles(entry, **{name: float(value)}) for entry in entries]
+        assert sorted(found) == pytest.approx(sorted(map(float, row.values())), rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("kind", ["prism", "drn"])
+@pytest.mark.parametrize("exactly", [True, False])
+def test_fractions_past_the_range_of_doubles_are_read(storm, exactly, kind, tmp_path):
+    words = f"{PLUS} mutation_rate=1/3+7^-130"
+    mean = storm_answer(storm, words, kind, tmp_path, storm.Rational if exactly else float)
+    true = model_of(words).hitting_time().mean
+    assert Fraction(str(mean)) == true if exactly else mean == pytest.approx(float(true), rel=1e-5)
+
+
+def test_every_number_for_prism_is_a_finite_double():
+    prism = output(f"matrix {PLUS} mutation_rate=1/3+7^-130 --format prism")
+    assert all(math.isfinite(float(number)) for number in re.findall(r"\d+\.?\d*", prism))
+    for entries in entries_of(prism):
+        assert sum(map(in_doubles, entries)) == pytest.approx(1, rel=1e-14)
+
+
+def test_a_coefficient_past_the_range_of_doubles_is_refused():
+    status, _, error = run("matrix algorithm=bts size=3 weights=[1,10^400*a,1] --format prism")
+    assert status == 2 and "--format drn" in error
+
+
+@pytest.mark.parametrize(
+    "name", ["minmax", "maxmin", "minmin", "maxmax", "atLeastOneOf", "atMostOneOf", "exactlyOneOf"]
+)
+def test_a_keyword_is_renamed(storm, name, tmp_path):
+    words = f"{PLUS} mutation_rate={name}"
+    mean = storm_answer(storm, words, "prism", tmp_path, storm.RationalFunction)
+    assert [parameter.name for parameter in mean.gather_variables()] == [name + "_"]

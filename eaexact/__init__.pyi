@@ -23,6 +23,8 @@ from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .files.model_file import load_model as load_model
 from .files.model_keys import from_keys as from_keys
+from .files.saved_answers import SavedFormula as SavedFormula
+from .files.saved_answers import load_answers as load_answers
 from .formulas.formula import Formula as Formula
 from .formulas.formula import Series as Series
 from .models.boltzmann import BoltzmannTournament as BoltzmannTournament

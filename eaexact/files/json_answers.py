@@ -1,10 +1,11 @@
 """Answers as JSON, and back.
 
 An answer is an object with a `kind`. Its numbers are text, since most readers of JSON would round
-them. Version 1 has three forms, which users have stored and which therefore may not change:
+them. Version 1 has three forms, which users have stored and whose entries must stay:
 
-- `plain` is for other programs to read. A formula is text for SymPy, and a state is its label.
-- `with_floats` is the same with the nearest float added, for test vectors. `read_truth` reads it.
+- `plain` is for other programs to read. A number has its nearest float beside it, a formula is
+  text for SymPy, and a state is its label. `saved_answers` reads it.
+- `with_floats` is the same with a `float` in every answer, for test vectors. `read_truth` reads it.
 - `encode` is for a sweep's results. It loses nothing, so `decode` gives back an equal answer,
   and does so without running anything.
 
@@ -71,13 +72,13 @@ def plain(data: Any) -> Json:
     """Nested dicts, lists and arrays as JSON's types, with each answer as an object.
 
     >>> plain({"generation": 2, "success": Fraction(7, 16)})
-    {'generation': 2, 'success': {'kind': 'exact', 'value': '7/16'}}
+    {'generation': 2, 'success': {'kind': 'exact', 'value': '7/16', 'float': 0.4375}}
     """
     domains: dict[Hashable, str] = {}  # The entries of a matrix share theirs, and each is dear.
 
     def written(item: Any) -> Json:
         if kind_of(item):
-            return _plain_answer(item, domains)
+            return _plain_answer(item, domains) | _nearest_float(item)
         if isinstance(item, Mapping):
             return {str(key): written(part) for key, part in item.items()}
         if isinstance(item, list | np.ndarray) or type(item) is tuple:
@@ -115,17 +116,26 @@ def _plain_answer(answer: Cell, domains: dict[Hashable, str]) -> dict[str, Json]
     return record
 
 
+def _nearest_float(answer: Cell) -> dict[str, float | None]:
+    """The entry `float` of a finite number. It is null if the number is too large."""
+    is_number = kind_of(answer) in ("exact", "ball", "float")
+    if not (is_number or (isinstance(answer, Formula) and not answer.symbols)):
+        return {}
+    try:
+        nearest = to_float(answer)
+    except LimitError:
+        return {"float": None}
+    return {"float": nearest} if math.isfinite(nearest) else {}
+
+
 def with_floats(data: Any) -> Json:
-    """As `plain`, and each answer has a `float` for languages without fractions, or else null."""
+    """As `plain`, and an answer that is no finite number has a `float` too, which is null."""
     if isinstance(data, Mapping):
         return {key: with_floats(item) for key, item in data.items()}
-    if not kind_of(data):
-        return plain(data)
-    try:
-        nearest = to_float(data)
-    except LimitError:
-        nearest = math.nan
-    return plain(data) | {"float": nearest if math.isfinite(nearest) else None}
+    written = plain(data)
+    if kind_of(data):
+        written.setdefault("float", None)
+    return written
 
 
 class Truth(NamedTuple):

@@ -55,13 +55,13 @@ class Joined(NamedTuple):
 Syntax: TypeAlias = Fraction | Leaf | Call | Joined
 
 
-def syntax_of_text(source: str) -> Syntax:
+def syntax_of_text(source: str, most_tokens: float = MAX_TOKENS) -> Syntax:
     """Numbers such as `0.1` and `1e-13` are read literally, and every name is a symbol.
 
     >>> syntax_of_text("p^0.5")
     Call(op='^', operands=(Leaf(op='symbol', args=('p',), origin=None), Fraction(1, 2)))
     """
-    parser = _Parser(source)
+    parser = _Parser(source, most_tokens)
     found = parser.sum(0)
     parser.expect(_END)
     return found
@@ -70,12 +70,12 @@ def syntax_of_text(source: str) -> Syntax:
 class _Parser:
     """Has a method for each rule of the grammar. A `depth` counts the rules that it is within."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, most_tokens: float) -> None:
         found = _TOKEN.finditer(source.translate(_TYPESET_SIGNS))
         tokens = [match[0].replace("**", "^") for match in found]
         self.waiting = [_END, *reversed(tokens)]  # The next token is the last of these.
-        if len(self.waiting) > MAX_TOKENS:
-            raise InputError(f"it has more than {MAX_TOKENS} parts")
+        if len(self.waiting) > most_tokens:
+            raise InputError(f"it has more than {most_tokens} parts")
 
     def take(self, *wanted: str) -> str | None:
         """Consume the next token if it is one of these."""

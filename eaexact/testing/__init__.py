@@ -13,6 +13,7 @@ from eaexact.testing.assertions import assert_exact, assert_law
 from eaexact.testing.failures import LawError
 from eaexact.testing.identifying import Variant, identify
 from eaexact.testing.intercept.runner import Inexact, law_of, replay
+from eaexact.testing.objectives import CrowdedTournament, Lexicase, NSGA2Survival
 from eaexact.testing.outcomes import GradedLaw, Raised
 from eaexact.testing.permutation_checks import (
     assert_every_position_changes,
@@ -32,6 +33,7 @@ from eaexact.testing.statistics import samples_needed
 __all__ = [
     "BiasedUniform",
     "CX",
+    "CrowdedTournament",
     "Cuts",
     "FlipExactly",
     "GradedLaw",
@@ -39,7 +41,9 @@ __all__ = [
     "Insertion",
     "Inversion",
     "LawError",
+    "Lexicase",
     "LinearRank",
+    "NSGA2Survival",
     "OX",
     "PMX",
     "Raised",

@@ -8,7 +8,6 @@ walked.
 from __future__ import annotations
 
 import inspect
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -20,8 +19,7 @@ from eaexact.testing.kinds.kind import Demand, Input, Operator, for_references
 from eaexact.testing.kinds.orders import OnOrders, Parents, is_valid, unchanged_places
 from eaexact.testing.outcomes import ROUNDING, GradedLaw, Outcome, shown
 from eaexact.testing.report import Report
-
-MISSED = 0.01  # An error of `Report.detectable` goes unseen with at most this probability.
+from eaexact.testing.statistics import unseen_chance
 
 
 @dataclass(frozen=True)
@@ -63,8 +61,7 @@ class _Rules(OnOrders):
         return f"it never changes {places}, counting from 0"
 
     def property_slack(self, case: Parents, law: GradedLaw, false_alarm: float) -> float:
-        """A chance p of an invalid child is missed in n runs with (1 - p)^n < exp(-pn)."""
-        return -math.log(MISSED) / law.runs if law.grade == "sampled" else float(law.unexplored)
+        return unseen_chance(law)
 
 
 def _parents(operator: Operator) -> int:

@@ -10,11 +10,10 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
 
-from eaexact.errors import UnknownWord
 from eaexact.operators.parts import set_fields
 from eaexact.paths.rng import Rng
+from eaexact.testing.references import Conventional
 from eaexact.values.expressions import Numeric
 from eaexact.values.reading import read_probability
 
@@ -61,7 +60,7 @@ def _segment(segments: str, length: int, rng: Rng) -> slice:
 
 
 @dataclass(frozen=True)
-class PermutationOperator:
+class PermutationOperator(Conventional):
     """What the references of this module share.
 
     Args:
@@ -70,13 +69,10 @@ class PermutationOperator:
 
     _: KW_ONLY
     rate: Numeric = 1
-    conventions: ClassVar[dict[str, Sequence[str]]] = {}  # These are the words of each option.
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         set_fields(self, rate=read_probability(self.rate, "rate"))
-        for option, known in self.conventions.items():
-            if getattr(self, option) not in known:
-                raise UnknownWord(option, getattr(self, option), known)
 
 
 class PermutationMutation(PermutationOperator):

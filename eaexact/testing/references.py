@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from itertools import accumulate, pairwise, permutations
+from typing import ClassVar
 
 from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.errors import InputError, UnknownWord
@@ -36,6 +37,17 @@ MAX_PERMUTED = 5  # Every order of a wheel is tried up to so many members, which
 def _check(what: str, word: str, known: Sequence[str]) -> None:
     if word not in known:
         raise UnknownWord(what, word, known)
+
+
+@dataclass(frozen=True)
+class Conventional:
+    """A reference with options that each name one of a few conventions."""
+
+    conventions: ClassVar[dict[str, Sequence[str]]] = {}  # These are the words of each option.
+
+    def __post_init__(self) -> None:
+        for option, known in self.conventions.items():
+            _check(option, getattr(self, option), known)
 
 
 def _worst_first(fitness: Values, ties: str) -> list[int]:

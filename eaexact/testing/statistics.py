@@ -33,7 +33,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eaexact.errors import InputError, brief
-from eaexact.testing.outcomes import Outcome
+from eaexact.testing.outcomes import GradedLaw, Outcome
 from eaexact.values.expressions import sign
 from eaexact.values.reading import read_law
 
@@ -74,6 +74,14 @@ def _count_level(law: Chances, false_alarm: float) -> float:
 def deviation(samples: int, level: float) -> float:
     """The sqrt(L / 2n) of all three inequalities."""
     return math.sqrt(level / samples / 2)
+
+
+def unseen_chance(law: GradedLaw) -> float:
+    """An outcome that is likelier than this would be in the law: if it is sampled, with POWER.
+
+    An outcome of chance p is missed in n runs with probability (1 - p)^n < exp(-pn).
+    """
+    return _MISS_LEVEL / law.runs if law.grade == "sampled" else float(law.unexplored)
 
 
 def _divergence(share: Floats, chance: Floats) -> Floats:

@@ -6,9 +6,19 @@ from eaexact.testing.kinds import (
     functions,
     generations,
     mutations,
+    objectives,
     orders,
     selections,
     steps,
 )
 
-__all__ = ["crossovers", "functions", "generations", "mutations", "orders", "selections", "steps"]
+__all__ = [
+    "crossovers",
+    "functions",
+    "generations",
+    "mutations",
+    "objectives",
+    "orders",
+    "selections",
+    "steps",
+]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import eaexact as ea
-from eaexact.testing import LawError, Raised, assert_exact, assert_law, law_of
+from eaexact.testing import Inexact, LawError, Raised, assert_exact, assert_law, law_of
 
 
 def test_a_law_written_out():
@@ -101,6 +101,27 @@ def test_a_reference_may_demand_a_refusal():
     assert not assert_law(random.choice, reference, [[], [1, 2]]).refused
     with pytest.raises(LawError):
         assert_law(lambda items: random.choice(items or [0]), reference, [[]])
+
+
+def test_a_scratch_array_of_objects_is_no_state():
+    scratch = []
+
+    def call():
+        scratch[:] = [np.array([[0], None], object)]
+        return random.randrange(2)
+
+    assert assert_exact(call, {0: "1/2", 1: "1/2"}).grade == "exact"
+
+
+def test_a_counter_in_an_array_of_objects_is_state():
+    held = [np.array([[0], None], object)]
+
+    def call():
+        held[0][0][0] += 1
+        return held[0][0][0] > 10**6
+
+    with pytest.raises(Inexact, match="keeps state"):
+        assert_exact(call, {False: 1})
 
 
 def test_a_sampled_operator():

@@ -6,6 +6,7 @@ definition that is run again, or sent to another process, gives the facts that i
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import marshal
 from dataclasses import dataclass, field
@@ -97,12 +98,26 @@ def plain_content(thing: object) -> bytes | str | None:
     """The content of a number, or of text and numbers in plain containers. Else None."""
     if type(thing) in _MARSHALLED:
         try:
-            return _marshalled(thing)
+            content = _marshalled(thing)
         except (ValueError, TypeError, BufferError):
             return _fractions(thing)
+        return None if _holds_object_array(thing) else content
     if isinstance(thing, Fraction | Expr):
         return text(thing)
     return repr(thing) if isinstance(thing, np.generic | range) else None
+
+
+def _holds_object_array(thing: object) -> bool:
+    """Whether plain containers hold an array of objects, of which `marshal` sees only addresses."""
+    plain = _MARSHALLED | {dict}
+    level = [thing]
+    while level:
+        if not plain.issuperset(map(type, level)):
+            if any(isinstance(item, np.ndarray) and item.dtype.hasobject for item in level):
+                return True
+            level = [item for item in level if type(item) in plain]
+        level = gc.get_referents(*level)
+    return False
 
 
 def _marshalled(thing: object) -> bytes:

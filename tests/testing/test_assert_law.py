@@ -80,6 +80,20 @@ def test_a_pass_without_a_textbook_law_says_so():
     assert not assert_law(spin, ea.Proportional(), sizes=[2], may_raise=ValueError).partial
 
 
+def test_a_crash_on_one_member():
+    def operator(fitness, count):
+        return ranked(fitness, count, lambda n: [(1 + i) / (n - 1) for i in range(n)])
+
+    error = failure(operator, LinearRank("last"))
+    assert error.case == ((1,), 1) and isinstance(error.__cause__, ZeroDivisionError)
+
+
+def test_a_search_for_a_second_member_among_one_is_stopped(monkeypatch):
+    monkeypatch.setattr("eaexact.testing.intercept.script.ENDLESS", 1000)
+    with pytest.raises(ea.LimitError, match=r"had not ended \(at .*plain_operators.py"):
+        assert_law(rejecting, ea.Uniform())
+
+
 def test_fitness_cut_to_whole_numbers():
     error = failure(lambda f, k: tournament(list(map(int, f)), k), ea.Tournament(2))
     assert error.case == ((0.25, 0.5), 1)
@@ -154,7 +168,7 @@ def test_universal_sampling_off_by_one():
 
 
 def test_scaling_that_zeroes_the_worst():
-    error = failure(lambda f, k: spin([v - min(f) for v in f], k), ea.Proportional())
+    error = failure(lambda f, k: spin([v - min(f) for v in f], k), ea.Proportional(), sizes=[2])
     assert error.law == {(1,): 1} and "[0]      0         1/3        missing" in str(error)
 
 

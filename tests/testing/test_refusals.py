@@ -106,7 +106,9 @@ def test_a_loop_that_redraws_passes_by_default_with_bounds():
     report = assert_law(rejecting, TournamentVariant(2, "without replacement"))
     assert report.grade == "bounded" and 0 < report.detectable < 1e-12
     assert ((1, 2), 2) in report.cases
-    assert "It follows: tournament of 2 without" in str(failure(rejecting, ea.Tournament(2)))
+    assert "It follows: tournament of 2 without" in str(
+        failure(rejecting, ea.Tournament(2), where=lambda fitness: len(fitness) > 1)
+    )
 
 
 def test_loose_bounds_do_not_pass_by_default():

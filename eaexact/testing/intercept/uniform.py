@@ -32,6 +32,14 @@ HALF = fmpq(1, 2)
 FLOAT_NOISE = fmpq(1, 2**48)  # This is sixteen units in a float's last place.
 OFF_MIDDLE = 0.383  # Code is apt to compare with the middle or a quarter of a range for equality.
 ALL_DECIMALS = 330  # Rounding to so many decimals changes no float.
+_WITHOUT_OBJECTS: dict[np.ufunc, Operation] = {
+    np.isnan: lambda _: np.False_,
+    np.isinf: lambda _: np.False_,
+    np.isfinite: lambda _: np.True_,
+    np.fabs: abs,
+    np.divmod: divmod,
+    np.modf: lambda draw: (draw - math.trunc(draw), float(math.trunc(draw))),
+}
 
 
 class UniformRange:
@@ -184,6 +192,19 @@ class OpenUniform:
     def round(self, decimals: int = 0, out: None = None) -> float:
         """What `numpy.round` calls."""
         return round(self, decimals)
+
+    def clip(self, least: Any = None, most: Any = None, out: None = None) -> Any:
+        """What `numpy.clip` calls."""
+        raised = self if least is None else np.maximum(self, least)
+        return raised if most is None else np.minimum(raised, most)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **named: Any) -> Any:
+        """NumPy applies Python's operators to an array of objects, but lacks that for a few."""
+        scalars = all(isinstance(one, numbers.Number) for one in inputs)
+        if ufunc in _WITHOUT_OBJECTS and scalars and method == "__call__" and not named:
+            return _WITHOUT_OBJECTS[ufunc](*inputs)
+        arrays = (np.array(one, object) if type(one) is OpenUniform else one for one in inputs)
+        return getattr(ufunc, method)(*arrays, **named)
 
     def __divmod__(self, other: Any) -> tuple[float, Any]:
         return self // other, self % other

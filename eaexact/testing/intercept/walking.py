@@ -28,7 +28,8 @@ from eaexact.testing.intercept.obstacles import (
     TooMany,
 )
 from eaexact.testing.intercept.script import Script, Stop
-from eaexact.testing.outcomes import GradedLaw, Outcome, outcome_of
+from eaexact.testing.intercept.uniform import UniformRange
+from eaexact.testing.outcomes import GradedLaw, Outcome, Raised, outcome_of
 
 Call = Callable[[], Any]
 
@@ -53,6 +54,15 @@ def run_on(script: Script, sources: Generators, call: Call) -> Any:
     if script.lost:
         raise script.lost
     return result
+
+
+def _unrepeatable(script: Walk, outcome: Outcome) -> Lost:
+    """The likeliest reason why a path had another outcome when it was run again."""
+    uniforms = [draw for draw in script.draws if type(draw) is UniformRange]
+    if uniforms and isinstance(outcome, Raised) and issubclass(outcome.kind, TypeError):
+        reason = f"gives a uniform draw to code that takes only plain floats: {outcome.message:.60}"
+        return Lost(reason, uniforms[-1].drawn)
+    return Lost(ID_MATTERS, script.ids.made) if script.ids.hashed else Lost(UNSTEADY)
 
 
 class _Stem(NamedTuple):
@@ -153,7 +163,7 @@ class Paths:
             # In a tuple, the one NaN that outcomes hold is equal to itself.
             same = (run_on(again, self.sources, self.observe),) == (outcome,)
             if not same or again.left or again.ids.uses != ids.uses:
-                raise Lost(ID_MATTERS, ids.made) if ids.hashed else Lost(UNSTEADY)
+                raise _unrepeatable(script, outcome)
         self.chances[outcome] = self.chances.get(outcome, 0) + chance
         self.draws.setdefault(outcome, values)
         self.unexplored -= chance

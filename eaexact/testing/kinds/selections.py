@@ -51,6 +51,8 @@ MAX_EXPONENT = 20  # This power of 2 is already too many outcomes, so no higher 
 
 def fitness_vectors(size: int) -> list[list[Any]]:
     """Default inputs, in and out of order, with ties, zeros, negatives and fractions."""
+    if size == 1:
+        return [[1]]
     if size == 2:
         whole = [[1, 2], [2, 1], [1, 1], [0, 1], [1, 0], [0, 0], [0, -1], [-1, 1], [-2, -1]]
         return [*whole, [0.25, 0.5]]
@@ -82,11 +84,12 @@ class Selections(Kind[Case]):
         self.ordered = ordered and (variant.ordered if variant else True)
         self.independent = variant.independent if variant else True
         self.least_members = variant.least_members if variant else 1
+        self.paired = False  # Whether two picks have been considered on some input.
 
     def inputs(self, sizes: Sequence[int] | None) -> list[Input]:
         if not sizes and isinstance(self.reference, Rank):
             sizes = [len(self.reference.weights)]
-        least = max(2, self.least_members)
+        least = self.least_members
         sizes = sizes or range(least, max(least, 5) + 1)
         return [vector for size in sizes for vector in fitness_vectors(size)]
 
@@ -107,7 +110,8 @@ class Selections(Kind[Case]):
         fitness, _ = case
         for count in range(2, min(len(fitness), MAX_PICKS) + 1):
             if count == 2:
-                most = PATHS_FOR_FIRST_PAIR if len(paths) == 1 else PATHS_FOR_PAIR
+                most = PATHS_FOR_PAIR if self.paired else PATHS_FOR_FIRST_PAIR
+                self.paired = True
                 cheap = paths[-1] ** 2 <= most
             else:
                 cheap = 0 < paths[-1] ** 2 / max(1, paths[-2]) <= PATHS_FOR_MORE

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
 .PHONY: prove test lint docs bench
 
@@ -22,12 +23,11 @@ bench: .venv/.bench
 	$(BIN)/python -m compileall -q eaexact # as an installed package is
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# The version is checked first: pip would blame a dependency, and leave a .venv of that version.
+# The version is checked first, since pip would blame a dependency. A .venv of an old one is cleared.
 .venv/.base: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else \
-		"eaexact needs Python 3.11 or later, and $(PYTHON) is %d.%d: " % sys.version_info[:2] + \
-		"name another, as in `make PYTHON=python3.12`")'
-	$(PYTHON) -m venv $(if $(wildcard $@),,--clear) .venv
+	@$(PYTHON) $(IS_RECENT) || { echo "eaexact needs Python 3.11 or later, and $(PYTHON) is" \
+		"$$($(PYTHON) -V 2>&1): name another, as in make PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -m venv $$($(BIN)/python $(IS_RECENT) 2>/dev/null || echo --clear) .venv
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 

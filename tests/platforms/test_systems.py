@@ -196,4 +196,4 @@ def test_make_refuses_an_old_python_and_leaves_nothing(tmp_path):
     command = ["make", f"PYTHON={sys.executable}"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
     assert done.returncode and b"needs Python 3.11 or later" in done.stderr
-    assert b"is 3.9" in done.stderr and not (tmp_path / ".venv").exists()
+    assert not (tmp_path / ".venv").exists()

@@ -214,6 +214,8 @@ class Model(MarkovChain):
     def matrix(self, **numbers: Unpack[Numbers]) -> TransitionMatrix:
         """The whole transition matrix, `[from][to]`, in the order of `states()`.
 
+        In floats, an entry below 1e-307 is 0.0. Its row still lists it, as a possible step.
+
         Args:
             **numbers: `digits=D`, `float=True` or `arithmetic=`; exact by default.
 
@@ -222,7 +224,8 @@ class Model(MarkovChain):
         [[Fraction(1, 1), 0], [Fraction(1, 1), 0]]
         """
         states = tuple(self.states())
-        rows = [StateLaw(row, self) for row in Driver(self, **numbers)(rowwise.matrix, states)]
+        ask = Driver(self, tiny_as_zero=True, **numbers)
+        rows = [StateLaw(row, self) for row in ask(rowwise.matrix, states)]
         with one_question():
             targets = frozenset(state for state in states if self.is_target(self.locate(state)))
         return TransitionMatrix(states, rows, targets)

@@ -116,6 +116,8 @@ def audited_by(auditor: Auditor | None) -> Iterator[None]:
 class Driver:
     """Asks questions of one model, keeping the arithmetic and its memo between them.
 
+    An answer too small for a float is refused, unless `tiny_as_zero` lets it be rounded.
+
     >>> Driver(None, digits=5)(lambda ar, model: {"third": ar.one / 3})
     {'third': Ball(0.33333... +/- ...)}
     """
@@ -126,8 +128,10 @@ class Driver:
         digits: int | None = None,
         float: bool = False,
         arithmetic: Arithmetic | None = None,
+        tiny_as_zero: bool = False,
     ) -> None:
         self.model = model
+        self.tiny_as_zero = tiny_as_zero
         self.digits = read_digits(digits, float)
         self.float = float
         self.arithmetic = arithmetic
@@ -148,7 +152,7 @@ class Driver:
         return Numbers(digits=self.digits, float=self.float, arithmetic=self.arithmetic)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Driver, (self.model, self.digits, self.float, self.arithmetic)
+        return Driver, (self.model, self.digits, self.float, self.arithmetic, self.tiny_as_zero)
 
     def __call__(self, question: Question, *args: Any) -> Nested:
         # All the tries count as one question against the limits on time and memory.
@@ -265,7 +269,7 @@ class Driver:
             # Floats accept a rounded input, so the balls that replace them must too.
             first = Balls(DIGITS_FOR_FLOATS, literal_floats=True)
             balls = metered(self._in_balls, first, Balls.narrow, question, args)
-            return _finished(balls, _rounded, arrays=True)
+            return _finished(balls, partial(_rounded, self.tiny_as_zero), arrays=True)
         except Imprecise:
             raise BeyondFloats(reason) from None
         except LimitError as in_digits:
@@ -354,8 +358,10 @@ def _as_formulas(
     return convert(raw, formula)
 
 
-def _rounded(ball: arb) -> float:
+def _rounded(tiny_as_zero: bool, ball: arb) -> float:
     rounded = float(ball.mid())
+    if tiny_as_zero and abs(rounded) <= SMALLEST_FLOAT:
+        return 0.0
     certainly_nonzero = ball != 0  # A comparison of balls is true only if all their points agree.
     if certainly_nonzero and not SMALLEST_FLOAT < abs(rounded) < LARGEST_FLOAT:
         raise Imprecise(PAST_RANGE)

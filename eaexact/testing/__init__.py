@@ -2,7 +2,7 @@
 
 `intercept` finds the law of unmodified code. `kinds` says how each kind of operator is called and
 which laws are right, `comparing` and `statistics` judge, and `failures` explains. `vectors` and
-`observations` do the same for code in other languages.
+`observations` do the same for code in other languages, and `reals` for real genes.
 
 Hypothesis strategies are in `eaexact.testing.strategies`, which alone imports Hypothesis.
 """
@@ -20,6 +20,8 @@ from eaexact.testing.permutation_checks import (
     assert_valid_permutations,
 )
 from eaexact.testing.permutations import CX, OX, PMX, Insertion, Inversion, Scramble, Swap
+from eaexact.testing.reals.binomial import BinomialCrossover
+from eaexact.testing.reals.references import SBX, Blend, Gaussian, Polynomial
 from eaexact.testing.references import (
     LinearRank,
     TournamentVariant,
@@ -32,10 +34,13 @@ from eaexact.testing.statistics import samples_needed
 
 __all__ = [
     "BiasedUniform",
+    "BinomialCrossover",
+    "Blend",
     "CX",
     "CrowdedTournament",
     "Cuts",
     "FlipExactly",
+    "Gaussian",
     "GradedLaw",
     "Inexact",
     "Insertion",
@@ -46,8 +51,10 @@ __all__ = [
     "NSGA2Survival",
     "OX",
     "PMX",
+    "Polynomial",
     "Raised",
     "Report",
+    "SBX",
     "Scramble",
     "Swap",
     "TournamentVariant",

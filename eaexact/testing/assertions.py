@@ -9,7 +9,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic
 
@@ -39,6 +39,9 @@ from eaexact.testing.outcomes import (
     sampled,
     shown,
 )
+from eaexact.testing.reals.judging import ContinuousJudge
+from eaexact.testing.reals.kinds import ContinuousKind, Parents
+from eaexact.testing.reals.samples import Sampler
 from eaexact.testing.report import Report
 from eaexact.testing.statistics import FALSE_ALARM
 from eaexact.values.reading import read_integer, read_list
@@ -56,7 +59,7 @@ def assert_law(
     may_raise: type[Exception] | Iterable[type[Exception]] = (),
     accept: Grade | None = None,
     paths: int = PATHS,
-    samples: int = SAMPLES,
+    samples: int | None = None,
     seed: int = 0,
     false_alarm: float = FALSE_ALARM,
     **options: object,
@@ -78,13 +81,15 @@ def assert_law(
             other exception fails.
         accept: The worst grade that will do: "exact", "bounded" or "sampled". By default a law must
             be exact, except that a loop that redraws passes as "bounded" once less than 1e-12 of
-            its probability is unexplored.
+            its probability is unexplored, and that new values of real genes are sampled.
         paths: The most paths to walk on one case.
-        samples: The runs on a case that has to be sampled.
+        samples: The runs on a case that has to be sampled. The default is 10,000. On real genes,
+            one case gets more if that is needed to catch a distribution index that is off by one.
         seed: The seed of those runs.
         false_alarm: The most that a right operator fails with, in a million sampled cases.
         **options: For a selection, the `count` of picks, `minimise=True` if lower fitness is
-            better, and `ordered=False` if the order of the picks does not count.
+            better, and `ordered=False` if the order of the picks does not count. For real genes,
+            the relative `tolerance` for rounding errors: 1e-12, or 1e-6 for single precision.
 
     >>> import random
     >>> import eaexact as ea
@@ -96,13 +101,17 @@ def assert_law(
     """
     __tracebackhide__ = True
     kind = kind_for(reference, **options)
-    runner = Runner(accept, paths, samples, seed)
+    runner = Runner(accept, paths, SAMPLES if samples is None else samples, seed)
     statistics.check_false_alarm(false_alarm)
     _check_signature(operator, kind)
     defaults = inputs is None and sizes is None
     judge = _Judge(runner, kind, operator, _read_exceptions(may_raise), false_alarm, defaults)
-    found = laws_on(kind, _cases(kind, inputs, sizes, where), judge.passing_law, thin_out=defaults)
-    return judge.report(found)
+    cases = _cases(kind, inputs, sizes, where)
+    if isinstance(kind, ContinuousKind):
+        runs = None if samples is None else runner.samples
+        sampler = Sampler(runner, kind, operator)
+        return judge.by_distributions(ContinuousJudge(sampler, kind, cases, runs, false_alarm))
+    return judge.report(laws_on(kind, cases, judge.passing_law, thin_out=defaults))
 
 
 def assert_exact(call: Call, law: Mapping[Outcome, object], **options: Any) -> Report:
@@ -193,6 +202,22 @@ class _Judge(Generic[Case]):
         distinct = {id(marginal.law): marginal.law for marginal in marginals}.values()
         self.errors.append(max(statistics.detectable(law, runs, share) for law in distinct))
         return GradedLaw({}, "sampled", runs=runs)
+
+    def by_distributions(self: _Judge[Parents], continuous: ContinuousJudge) -> Report:
+        """Test every case of a reference whose outcomes are real numbers."""
+        __tracebackhide__ = True
+        if self.runner.accept not in (None, "sampled"):
+            raise Inexact("real numbers have no law that could be listed", "Leave out accept=")
+        found = []
+        for case in continuous.cases:
+            law = self._refusal(case)
+            if law is None:
+                runs, error = continuous.check(case)
+                self.errors.append(error)
+                law = GradedLaw({}, "sampled", runs=runs)
+            found.append((case, law))
+        report = self.report(found)
+        return replace(report, partial=())
 
     def report(self, found: list[tuple[Case, GradedLaw]]) -> Report:
         __tracebackhide__ = True

@@ -43,9 +43,15 @@ class LawError(AssertionError):
     expected: GradedLaw | None = None
     draws: list[int | float] | None = None
     call: Call
+    rerun: Call | None = None  # It repeats a seeded run, where there are no draws.
 
     def replay(self) -> Outcome:
-        """Run the operator on `draws`, as under a debugger. The class has an example."""
+        """Run the operator on `draws`, as under a debugger. The class has an example.
+
+        On real genes, it repeats the sampled run that showed the fault, or else the first.
+        """
+        if self.rerun:
+            return self.rerun()
         if self.draws is None:
             raise InputError("a sampled failure has no draws", "the same seed gives it again")
         return replay(self.call, self.draws)
@@ -70,7 +76,8 @@ def as_typed(reference: object) -> str:
     def typed(value: object) -> str:
         if isinstance(value, tuple):
             return f"[{', '.join(map(typed, value))}]"
-        return str(value) if isinstance(value, int) or str(value).isdigit() else f'"{value}"'
+        is_plain = isinstance(value, int | float) or str(value).isdigit()
+        return str(value) if is_plain else f'"{value}"'
 
     settings = []
     for field in fields(reference):
@@ -90,6 +97,12 @@ def _probability(law: GradedLaw, outcome: Outcome) -> str:
         return str(chance)
     digits = 4 if law.grade == "sampled" else 15
     return f"{float(chance):.{digits}g}"
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """The indented lines of a table."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def _table(law: GradedLaw, expected: GradedLaw | None) -> list[str]:
@@ -112,8 +125,7 @@ def _table(law: GradedLaw, expected: GradedLaw | None) -> list[str]:
         rows.append([shown(o), _probability(law, o), _probability(reference, o), note(o)])
     if expected is None:
         rows = [row[:2] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = aligned(rows)
     if rest := [note(outcome) for outcome in outcomes[TABLE_ROWS:]]:
         marked = [
             f"{rest.count(word):,} {word}" for word in ("impossible", "missing") if word in rest

@@ -13,7 +13,7 @@ Take n independent samples, and a level L > 0. Three inequalities are used, none
    moves D by at most 1/n, so D passes its mean by sqrt(L / 2n) with probability at most exp(-L).
    This is McDiarmid's inequality: Colin McDiarmid, "On the Method of Bounded Differences", 1989;
    the statement is as described in Grokipedia's "McDiarmid's inequality".
-3. Times. The samples' distribution function is anywhere off by more than sqrt(L / 2n) with
+3. Numbers. The samples' distribution function is anywhere off by more than sqrt(L / 2n) with
    probability at most 2 exp(-L). This is the Dvoretzky-Kiefer-Wolfowitz inequality, with the
    constant of P. Massart, "The Tight Constant in the Dvoretzky-Kiefer-Wolfowitz Inequality",
    Annals of Probability 18(3), 1269-1283, 1990, doi:10.1214/aop/1176990746.
@@ -76,6 +76,14 @@ def deviation(samples: int, level: float) -> float:
     return math.sqrt(level / samples / 2)
 
 
+def detectable_gap(samples: int, level: float) -> float:
+    """A true gap of this size at one point of a distribution function is caught with POWER.
+
+    It passes the gap that inequality 3 allows by the deviation at `_MISS_LEVEL` of inequality 1.
+    """
+    return deviation(samples, level) + deviation(samples, _MISS_LEVEL)
+
+
 def unseen_chance(law: GradedLaw) -> float:
     """An outcome that is likelier than this would be in the law: if it is sampled, with POWER.
 
@@ -84,7 +92,7 @@ def unseen_chance(law: GradedLaw) -> float:
     return _MISS_LEVEL / law.runs if law.grade == "sampled" else float(law.unexplored)
 
 
-def _divergence(share: Floats, chance: Floats) -> Floats:
+def divergence(share: Floats, chance: Floats) -> Floats:
     """KL(share, chance), entry by entry."""
     chance = np.clip(chance, _ABOVE_ZERO, _BELOW_ONE)
 
@@ -116,8 +124,8 @@ def detectable(law: Chances, samples: int, false_alarm: float = FALSE_ALARM) -> 
     level = _count_level(law, false_alarm)
     chances = np.array([0.0, *map(float, law.values())])
     claimed = np.unique(np.concatenate([chances, 1 - chances]))
-    alarm = _least(lambda share: samples * _divergence(share, claimed) > level, claimed)
-    true = _least(lambda chance: samples * _divergence(alarm, chance) >= _MISS_LEVEL, alarm)
+    alarm = _least(lambda share: samples * divergence(share, claimed) > level, claimed)
+    true = _least(lambda chance: samples * divergence(alarm, chance) >= _MISS_LEVEL, alarm)
     return float(np.max(true - claimed))
 
 
@@ -187,7 +195,7 @@ def count_fault(
         chances = np.append(chances, 0.0)
     shares = seen / samples
     nearest = np.clip(shares, chances, chances + slack)
-    scores = np.where(shares == nearest, 0, samples * _divergence(shares, nearest))
+    scores = np.where(shares == nearest, 0, samples * divergence(shares, nearest))
     worst = int(np.argmax(scores))
     if scores[worst] > level:
         return (
@@ -215,11 +223,11 @@ def judge_times(
     """Test times by inequality 3. `counts` has those of the runs that ended by the horizon.
 
     The samples' distribution function is flat between observed times while the true one rises, so
-    the widest gap is at an observed time, just before one, or at the horizon. A true gap is caught
-    with POWER if it passes the allowed one by the deviation at `_MISS_LEVEL`, by inequality 1.
+    the widest gap is at an observed time, just before one, or at the horizon.
     """
-    allowed = deviation(samples, alarm_level(false_alarm, 2))
-    detectable = min(1.0, allowed + deviation(samples, _MISS_LEVEL))
+    level = alarm_level(false_alarm, 2)
+    allowed = deviation(samples, level)
+    detectable = min(1.0, detectable_gap(samples, level))
     times = sorted({horizon, *counts, *(time - 1 for time in counts if time)})
     ended = accumulate(counts.get(time, 0) for time in times)
     rows = zip(times, ended, map(float, cdf(times)), strict=True)

@@ -98,9 +98,11 @@ def _distances(points: Points, front: list[int], scale: str, reading: Reading) -
 
 
 def standings(
-    points: Points, scale: str, duplicates: str, reading: Reading
+    points: Points, scale: str, duplicates: str, reading: Reading, only: int | None = None
 ) -> tuple[Standing, ...]:
     """That of each member, under the conventions that `CrowdedSelection` describes.
+
+    If `only` is the number of a front, the others are left with distances of 0.
 
     >>> points = [(0, 10), (1, 6), (2, 5), (10, 0), (1, 1)]
     >>> [float(one.distance) for one in standings(points, "front", "apart", Reading(list))]
@@ -108,6 +110,9 @@ def standings(
     """
     found = {}
     for number, front in enumerate(fronts(points)):
+        if only not in (None, number):
+            found |= dict.fromkeys(front, Standing(-number, 0))
+            continue
         if duplicates == "apart":
             copies = [[place] for place in front]
         else:

@@ -50,16 +50,19 @@ class Lexicase:
     """
 
     def __call__(self, fitness: Points, count: int, rng: Rng) -> Picks:
-        return tuple(rng.draw(self._pick, fitness) for _ in range(count))
+        everyone = tuple(range(len(fitness)))
+        return tuple(rng.draw(self._pick, fitness, everyone) for _ in range(count))
 
-    def _pick(self, fitness: Points, rng: Rng) -> int:
-        left = list(range(len(fitness)))
-        objectives = list(range(len(fitness[0])))
-        while objectives and len(left) > 1:
-            objective = objectives.pop(rng.integer(len(objectives)))
-            best = max(fitness[place][objective] for place in left)
-            left = [place for place in left if fitness[place][objective] == best]
-        return rng.choice(left)
+    def _pick(self, fitness: Points, left: Picks, rng: Rng) -> int:
+        """An objective on which those left are equal can remove no one, now or later. That holds
+        of all that were taken, so the next that matters is uniform among the others."""
+        columns = zip(*fitness, strict=True)
+        telling = [column for column in columns if len({column[place] for place in left}) > 1]
+        if not telling:
+            return rng.choice(left)
+        column = rng.choice(telling)
+        best = max(column[place] for place in left)
+        return rng.draw(self._pick, fitness, tuple(i for i in left if column[i] == best))
 
 
 def at_random(rng: Rng, equal: list[int]) -> list[int]:

@@ -16,7 +16,7 @@ from eaexact.errors import InputError
 from eaexact.testing.assertions import assert_law
 from eaexact.testing.intercept.obstacles import Inexact
 from eaexact.testing.kinds.kind import Demand, Input, Operator, for_references
-from eaexact.testing.kinds.orders import OnOrders, Parents, is_valid, unchanged_places
+from eaexact.testing.kinds.orders import OnOrders, Parents, is_valid, positions, unchanged_places
 from eaexact.testing.outcomes import ROUNDING, GradedLaw, Outcome, shown
 from eaexact.testing.report import Report
 from eaexact.testing.statistics import unseen_chance
@@ -50,15 +50,13 @@ class _Rules(OnOrders):
         fixed = unchanged_places(case, law) if self.reference.changes else []
         if not fixed or self.size(case) == 1:
             return ""
-        listed = ", ".join(map(str, fixed))
-        places = f"position {listed}" if len(fixed) == 1 else f"positions {listed}"
         if law.grade == "sampled" or law.unexplored > ROUNDING:
             raise Inexact(
-                f"on {self.describe(case):.120}, no change was seen in {places:.120}, but a "
+                f"on {self.describe(case):.120}, no change was seen in {positions(fixed)}, but a "
                 f"{law.grade} law cannot rule one out",
                 "Use a smaller input, more paths or more samples",
             )
-        return f"it never changes {places}, counting from 0"
+        return f"it never changes {positions(fixed)}"
 
     def property_slack(self, case: Parents, law: GradedLaw, false_alarm: float) -> float:
         return unseen_chance(law)

@@ -7,6 +7,7 @@ more than on how to draw it, so that is an option.
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -73,6 +74,10 @@ class PermutationOperator(Conventional):
     def __post_init__(self) -> None:
         super().__post_init__()
         set_fields(self, rate=read_probability(self.rate, "rate"))
+
+    def outcome_count(self, *parents: Sequence[Hashable]) -> int:
+        """At most how many outcomes it has. Two places decide most operators."""
+        return len(parents[0]) ** 2
 
 
 class PermutationMutation(PermutationOperator):
@@ -196,6 +201,9 @@ class Scramble(PermutationMutation):
         segment = _segment(self.segments, len(order), rng)
         order[segment] = rng.shuffle(order[segment])
 
+    def outcome_count(self, *parents: Sequence[Hashable]) -> int:
+        return math.factorial(len(parents[0]))
+
 
 @dataclass(frozen=True)
 class PMX(PermutationCrossover):
@@ -300,6 +308,10 @@ class CX(PermutationCrossover):
                 first[place], second[place] = second[place], first[place]
         return first, second
 
+    def outcome_count(self, *parents: Sequence[Hashable]) -> int:
+        cycles = len(_cycles(*map(list, parents)))
+        return 2**cycles if self.cycles == "each by a coin" else cycles + 1
+
     def _exchanged(self, cycles: list[list[int]], rng: Rng) -> list[list[int]]:
         if self.cycles == "every second":
             return cycles[1::2]
@@ -324,5 +336,5 @@ def _cycles(first: Order, second: Order) -> list[list[int]]:
         while second[cycle[-1]] != first[cycle[0]]:
             cycle.append(first.index(second[cycle[-1]]))
         cycles.append(cycle)
-        left = [place for place in left if place not in cycle]
+        left = sorted(set(left) - set(cycle))
     return cycles

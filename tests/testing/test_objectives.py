@@ -91,7 +91,7 @@ def tournament(fitness, count, **how):
 
 
 def test_right_operators_pass():
-    report = assert_law(survival, NSGA2Survival())
+    report = assert_law(survival, NSGA2Survival(), sizes=[1, 2, 6])
     assert (report.grade, report.detectable) == ("exact", 0)
     assert 0 < len(report.partial) < len(report.cases)
     assert not assert_law(survival, NSGA2Survival("last"), sizes=[4]).partial
@@ -203,8 +203,16 @@ def test_planted_faults_of_lexicase(fault):
 
 
 def test_lexicase_passes():
-    assert assert_law(lexicase, Lexicase()).grade == "exact"
+    assert assert_law(lexicase, Lexicase(), sizes=[1, 4]).grade == "exact"
     assert assert_law(lexicase, Lexicase(), sizes=[8], count=1).grade == "exact"
+
+
+def test_larger_inputs():
+    assert assert_law(survival, NSGA2Survival(), sizes=[12], count=5).grade == "exact"
+    # Each member is alone the best on as many objectives as its place, plus 1.
+    owners = [place for place in range(6) for _ in range(place + 1)]
+    fitness = [[int(owner == place) for owner in owners] for place in range(6)]
+    assert textbook(Lexicase(), fitness) == {(place,): F(place + 1, 21) for place in range(6)}
 
 
 def test_a_reference_serves_within_your_own():
@@ -226,6 +234,7 @@ def test_a_reference_serves_within_your_own():
         (lambda: assert_law(survival, NSGA2Survival(), [[(1, 2), (1,)]]), "one length"),
         (lambda: assert_law(survival, NSGA2Survival(), [[(1, math.inf)]]), "finite"),
         (lambda: assert_law(survival, NSGA2Survival(), [FRONT], count=5), "cannot survive"),
+        (lambda: assert_law(survival, NSGA2Survival(), [[(1, 1)] * 20]), "too many ways"),
         (lambda: assert_law(lexicase, Lexicase(), [[(1, math.nan)]]), "vectors of numbers"),
         (lambda: assert_law(lexicase, Lexicase(), [[("a", 1)]]), "vectors of numbers"),
         (lambda: ea.GeneticAlgorithm(ea.OneMax(2), size=2, selection=Lexicase()), "Lexicase"),

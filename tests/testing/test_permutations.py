@@ -178,6 +178,14 @@ def test_a_failure_names_the_convention():
     assert 'Inversion(rate="3/10", segments="one or more")' in str(caught.value)
 
 
+def test_a_failure_names_a_position_that_never_changes():
+    def spares_the_first(order):
+        return order[:1] + random.sample(order[1:], len(order) - 1)
+
+    with pytest.raises(LawError, match="It never changes position 0,"):
+        assert_law(spares_the_first, Swap(), sizes=[3])
+
+
 def test_identify():
     assert identify(swap, "permutation mutation").reference == Swap()
     assert identify(order_crossover, "permutation crossover").reference == OX()
@@ -246,6 +254,7 @@ def test_samples_can_show_a_change_but_not_rule_one_out():
         (lambda: assert_law(swap, Swap(), [[0, 0]]), "distinct"),
         (lambda: assert_law(swap, PMX()), r"operator\(first, second\)"),
         (lambda: assert_law(both_children, OX(), [([0, 1], [1, 2])]), "the same genes"),
+        (lambda: assert_law(swap, Scramble(), sizes=[9]), "too many outcomes"),
         (lambda: assert_law(len, Swap()), "a list of genes"),
         (lambda: assert_valid_permutations(lambda: 0), r"operator\(order\)"),
         (lambda: ea.GeneticAlgorithm(ea.OneMax(2), size=2, crossover=PMX()), "PMX"),

@@ -8,18 +8,21 @@ usual ways to shuffle.
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache, partial
+from itertools import accumulate
 from typing import Any
 
 from eaexact.arithmetic.rationals import Rationals
-from eaexact.errors import InputError, brief
+from eaexact.errors import InputError, LimitError, brief
 from eaexact.paths.rng import Rng
 from eaexact.paths.walker import walk
 from eaexact.probability.law import Law
-from eaexact.testing.crowding import FLAT_GAPS, Points, Reading, standings
+from eaexact.testing.crowding import FLAT_GAPS, Points, Reading, fronts, standings
 from eaexact.testing.intercept.thresholds import read_number
 from eaexact.testing.kinds.kind import (
     Input,
@@ -43,6 +46,7 @@ from eaexact.testing.statistics import unseen_chance
 from eaexact.values.reading import read_sequence
 
 MAX_SHUFFLED = 6  # Every order of the population is walked up to so many members, which have 720.
+MAX_SORTS = 5000  # Each way to sort equal values takes a fraction of a millisecond.
 SHOWN_CHOICES = 4  # A failure lists so many of the right sets of survivors.
 
 # A default input is the start of one of these, negated under `minimise`. Where distances
@@ -50,7 +54,7 @@ SHOWN_CHOICES = 4  # A failure lists so many of the right sets of survivors.
 PATTERNS = (
     [(0, 8), (1, 5), (7, 4), (8, 0), (2, 4.5), (7.5, 1)],  # both neighbours count
     [(1, 1), (1, 2), (2, 2), (0, 3), (2, 0), (0, 0)],  # dominance with one objective equal
-    [(1, 1), (1, 1), (0, 4), (4, 0), (0, 4), (0, 0)],  # duplicates, within and at an end
+    [(9, 7), (9, 7), (0, 16), (16, 0), (1, 15), (2, 14)],  # duplicates
     [(3, 1), (0, 4), (1, 3), (4, 0), (2, 2), (2, 2)],  # equal distances
     [(2, 200), (8, 0), (0, 800), (1, 300), (-56, -1), (0, 0)],  # ranges that decide the order
     [(1, 1), (0, 8), (2, 0), (0.75, 7), (3, 9), (1.5, 0.5)],  # the same, behind a better front
@@ -58,7 +62,7 @@ PATTERNS = (
     [(0, 8, 0), (8, 0, 2), (1, 7, 8), (4, 4, 4), (6, 1, 1), (2, 5, 3)],  # a third objective
     [(0, 2, 2), (1, 1, 2), (2, 0, 2), (0, 2, 0), (0, 2, 2), (1, 2, 0)],  # many equal values
 )
-BELOW = 1000  # A longer input repeats its pattern so much lower, beneath all its fronts.
+BELOW = -100  # A longer input goes on with a front for each member, in steps of this.
 
 
 def _merit(value: Any) -> Fraction | float:
@@ -79,8 +83,8 @@ class VectorSelections(Selections):
         sign = -1 if self.minimise else 1
 
         def point(pattern: Sequence[Sequence[float]], place: int) -> tuple[float, ...]:
-            repeats, index = divmod(place, len(pattern))
-            return tuple(sign * (value - BELOW * repeats) for value in pattern[index])
+            values = pattern[place] if place < len(pattern) else [BELOW * place] * len(pattern[0])
+            return tuple(sign * value for value in values)
 
         least = self.least_members
         found = [
@@ -101,8 +105,8 @@ class VectorSelections(Selections):
         return fitness, self.count or 1
 
     def sequels(self, case: Case, paths: list[int]) -> Iterator[Case]:
-        """Picks depend on one another on most inputs or on none, so one dear pair is enough."""
-        if len(paths) == 1 or paths[-1] ** 2 <= PATHS_FOR_MORE:
+        """Picks depend on one another on most inputs or on none, so one costly pair will do."""
+        if not self.paired or paths[-1] ** 2 <= PATHS_FOR_MORE:
             yield from super().sequels(case, paths)
 
     def run(self, operator: Operator, case: Case) -> Outcome:
@@ -126,15 +130,32 @@ class VectorSelections(Selections):
 
 @lru_cache(maxsize=64)  # One input is tried with several counts.
 def _law_of_standings(
-    points: Points, scale: str, duplicates: str, flat_gaps: tuple[float, float], together: bool
+    points: Points,
+    reference: CrowdedSelection,
+    flat_gaps: tuple[float, float],
+    together: bool = False,
+    only: int | None = None,
 ) -> Law:
     """Equal values are shuffled anew for each objective, or `together` with the population."""
+    find = partial(standings, points, reference.scale, reference.duplicates, only=only)
+    runs: list[int] = []  # These are the lengths of the runs of equal values.
+
+    def noting(equal: list[int]) -> list[int]:
+        runs.append(len(equal))
+        return equal
+
+    find(Reading(noting))
+    if math.prod(math.perm(length, 2) for length in runs if length > 1) > MAX_SORTS:
+        raise LimitError(
+            f"the equal values in {brief(points)} can be sorted in too many ways",
+            "use a smaller input, or one with fewer equal values",
+        )
 
     def run(rng: Rng) -> Standings:
         arrange: Callable[[list[int]], list[int]] = partial(at_random, rng)
         if together:
             arrange = partial(sorted, key=rng.shuffle(range(len(points))).index)
-        return standings(points, scale, duplicates, Reading(arrange, flat_gaps))
+        return find(Reading(arrange, flat_gaps))
 
     return walk(Rationals(), run)
 
@@ -155,11 +176,16 @@ class CrowdedSelections(VectorSelections):
             )
         return case
 
-    def _readings(self, points: Points) -> Iterator[Law]:
+    def _deciding_front(self, points: Points, count: int) -> int | None:
+        """The one front whose distances matter, or None if all do."""
+        return None
+
+    def _readings(self, points: Points, count: int) -> Iterator[Law]:
         """The law of the members' standings, under each reading of the definition."""
-        law = partial(_law_of_standings, points, self.reference.scale, self.reference.duplicates)
+        only = self._deciding_front(points, count)
+        law = partial(_law_of_standings, points, self.reference, only=only)
         for flat_gaps in FLAT_GAPS:
-            shuffled = law(flat_gaps, together=False)
+            shuffled = law(flat_gaps)
             yield shuffled
             if len(shuffled) > 1:
                 yield from (Law.certain(Rationals(), found) for found in shuffled.outcomes)
@@ -173,7 +199,7 @@ class CrowdedSelections(VectorSelections):
         def picks(found: Standings) -> Law:
             return self._picks(partial(self.reference.picks, points, found, case[1]))
 
-        for reading in self._readings(points):
+        for reading in self._readings(points, case[1]):
             yield reference_law(lambda _, reading=reading: reading.then(picks))
 
     def allows(self, case: Case, law: GradedLaw) -> bool:
@@ -190,15 +216,23 @@ class CrowdedSelections(VectorSelections):
         }
         settings["minimise"] = not self.minimise
         others[f"minimise={not self.minimise}"] = type(self)(self.reference, **settings)
-        fitting = [change for change, kind in others.items() if kind.allows(case, law)]
+        fitting = []
+        for change, kind in others.items():
+            with suppress(LimitError):  # The failure is then told without this hint.
+                fitting += [change] if kind.allows(case, law) else []
         return f"On this input it would pass with {' or '.join(fitting)}." if fitting else ""
+
+
+def _last_front(points: Points, count: int) -> int:
+    """The number of the worst front that has a survivor."""
+    return bisect_left(list(accumulate(map(len, fronts(points)))), count)
 
 
 @lru_cache(maxsize=256)  # A case is asked about when it is judged, and again for the report.
 def _possible_survivors(reference: NSGA2Survival, points: Points, count: int) -> list[Picks]:
     """The sets that some reading allows. A shuffle for each objective can give any order."""
-    law = partial(_law_of_standings, points, reference.scale, reference.duplicates)
-    possible = {found for gaps in FLAT_GAPS for found in law(gaps, together=False).outcomes}
+    law = partial(_law_of_standings, points, reference, only=_last_front(points, count))
+    possible = {found for gaps in FLAT_GAPS for found in law(gaps).outcomes}
     laws = (walk(Rationals(), partial(reference.picks, points, one, count)) for one in possible)
     return sorted({picks for law in laws for picks in law.outcomes})
 
@@ -225,6 +259,9 @@ class Survivals(CrowdedSelections):
         most = self.size(case) if len(paths) < len(PATTERNS) else self.size(case) - 1
         counts = () if self.count else range(2, most + 1)
         return ((case[0], count) for count in counts)
+
+    def _deciding_front(self, points: Points, count: int) -> int:
+        return _last_front(points, count)
 
     def _choices(self, case: Case) -> list[Picks]:
         return _possible_survivors(self.reference, self.points(case), case[1])

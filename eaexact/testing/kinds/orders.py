@@ -114,6 +114,10 @@ def unchanged_places(case: Parents, outcomes: Iterable[Outcome]) -> list[int]:
     return left
 
 
+def positions(places: list[int]) -> str:
+    return f"position{'s' * (len(places) > 1)} {', '.join(map(str, places)):.100}, counting from 0"
+
+
 @for_references(PermutationMutation)
 class OrderMutations(OnOrders):
     name = "permutation mutation"
@@ -122,6 +126,15 @@ class OrderMutations(OnOrders):
     def laws(self, case: Parents) -> Iterator[GradedLaw]:
         yield reference_law(lambda ar: walk(ar, lambda rng: tuple(self.reference(*case, rng))))
 
+    def outcome_count(self, case: Parents) -> float:
+        return self.reference.outcome_count(*case)
+
+    def advice(self, case: Parents, law: GradedLaw) -> str:
+        if law.grade != "exact" or not all(is_valid(case, outcome) for outcome in law):
+            return ""
+        fixed = unchanged_places(case, law)
+        return f"It never changes {positions(fixed)}." if fixed else ""
+
 
 @for_references(PermutationCrossover)
 class OrderCrossovers(OnOrders, TwoParents[Parents]):
@@ -129,6 +142,9 @@ class OrderCrossovers(OnOrders, TwoParents[Parents]):
 
     def __init__(self, reference: PermutationCrossover) -> None:
         super().__init__(reference, may_copy=reference.rate != 1)
+
+    def outcome_count(self, case: Parents) -> float:
+        return self.reference.outcome_count(*case)
 
     def children(
         self,

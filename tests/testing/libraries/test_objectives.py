@@ -129,4 +129,6 @@ def test_platypus_gives_duplicates_no_distance():
         platypus.nondominated_sort(members)
         return list(map(members.index, platypus.nondominated_truncate(members, count)))
 
-    assert_law(operator, NSGA2Survival(duplicates="zero"), minimise=True, sizes=[5], count=3)
+    with pytest.raises(LawError, match='would pass with duplicates="zero"'):
+        assert_law(operator, NSGA2Survival(), minimise=True, sizes=[6], count=5)
+    assert_law(operator, NSGA2Survival(duplicates="zero"), minimise=True, sizes=[6], count=5)

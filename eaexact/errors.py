@@ -10,6 +10,8 @@ import copy
 from collections.abc import Iterable
 from typing import Any, Self
 
+from eaexact.wording import Worded, in_words
+
 BITS_PER_DIGIT = 3  # A decimal digit holds a little more than this.
 
 
@@ -90,28 +92,6 @@ class UnknownWord(InputError):
         else:
             cure = f"did you mean {self.nearest!r}?"
         super().__init__(f"unknown {what} {brief(word)}", cure)
-
-
-class Worded:
-    """A value that people read by its `words`, if it has any. Files and programs go by its `str`.
-
-    >>> class Code(Worded, str):
-    ...     words = "3 ones"
-    >>> brief(Code("0/0/0/1"))
-    '3 ones'
-    """
-
-    words = ""
-
-
-def in_words(value: object) -> str:
-    """A value as people read it.
-
-    >>> import eaexact as ea
-    >>> in_words(ea.Plus(ea.OneMax(3), size=1).states()[0]), in_words(7)
-    ('3 ones', '7')
-    """
-    return value.words if isinstance(value, Worded) and value.words else str(value)
 
 
 def brief(value: object, width: int = 60) -> str:

@@ -242,6 +242,11 @@ GIGABYTES_PER_DRAWN_CELL = 1e-7
 # One product of two coefficients of a series.
 SECONDS_PER_SERIES_PRODUCT = 1e-6
 
+# --- chains.quick_look ---
+
+# The wait that showing a hitting time or a trace in a notebook is worth.
+SECONDS_FOR_SHOWING = 0.5
+
 # --- driver.choosing ---
 
 # The estimated wait that an exact answer is worth.

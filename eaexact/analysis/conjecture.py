@@ -16,6 +16,7 @@ from flint import fmpq, fmpz_poly
 
 from eaexact.arithmetic.answers import UNDEFINED, Absent, Exact
 from eaexact.caching import cached_property
+from eaexact.formulas.notation import for_notebook
 from eaexact.values.expressions import to_fmpq
 from eaexact.values.reading import read_integer
 
@@ -197,8 +198,8 @@ class Conjecture:
         body = Printer().doprint(self.expr)
         return rf"a(n) = {body} \quad \mathrm{{(conjecture)}}"
 
-    def _repr_latex_(self) -> str:
-        return rf"$\displaystyle {self.to_latex()}$"
+    def _repr_latex_(self) -> str | None:
+        return for_notebook(self.to_latex())
 
 
 def _listed(points: Sequence[int]) -> str:

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from eaexact.arithmetic.answers import UNDEFINED, Absent, Ball, Exact
 from eaexact.arithmetic.roots import Root, real_roots
+from eaexact.display.briefly import briefly
+from eaexact.display.notebook import Shown
+from eaexact.display.table import Table
 from eaexact.formulas.formula import Formula
 from eaexact.formulas.notation import Text
 from eaexact.values.expressions import Expr, to_sympy
@@ -20,7 +23,7 @@ MAX_POLYNOMIAL_WIDTH = 200  # The remarks give a longer one only by its degree.
 
 
 @dataclass(frozen=True, repr=False)
-class Optimum:
+class Optimum(Shown):
     """The least or greatest value of a quantity on a closed interval, and where it is taken.
 
     Attributes:
@@ -140,7 +143,18 @@ class Optimum:
     def _goal(self) -> str:
         return "maximum" if self.maximum else "minimum"
 
+    @property
+    def _arrow(self) -> str:
+        return "=" if self.attained else "→"
+
     def __repr__(self) -> str:
-        arrow = "=" if self.attained else "→"
-        heading = f"{self._goal} {self.value} at {self.symbol} {arrow} {self.at}"
+        heading = f"{self._goal} {self.value} at {self.symbol} {self._arrow} {self.at}"
         return "\n".join([heading, *self.remarks()])
+
+    def _in_brief(self) -> str:
+        return (
+            f"{self._goal} {briefly(self.value)} at {self.symbol} {self._arrow} {briefly(self.at)}"
+        )
+
+    def _shown(self) -> Table:
+        return Table((str(self.symbol), self._goal), [(self.at, self.value)], notes=self.remarks())

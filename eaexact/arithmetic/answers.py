@@ -31,6 +31,9 @@ SMALLEST_FLOAT = 1e-307  # Below this a float starts to lose digits.
 LARGEST_FLOAT = 1e308
 AMPLE_BITS_PER_DIGIT = 4  # This is rounded up, so that a conversion loses nothing.
 FORMAT_DIGITS = 40  # An exact answer is formatted from a ball with so many digits to spare.
+WHOLE_FRACTION_DIGITS = 30  # A notebook shows a fraction whole if it has no more digits in all,
+WHOLE_BALL_DIGITS = 100  # and a ball if it has no more than these.
+SHOWN_DIGITS = 12  # A longer number is rounded to these, which is about what floats are good to.
 MAX_EXPANDED_EXPONENT = 10**6  # A Decimal with a larger one would be too long as a Fraction.
 
 
@@ -138,6 +141,15 @@ class Exact(Fraction):
 
     def __repr__(self) -> str:
         return f"Fraction({fmpz(self.numerator)}, {fmpz(self.denominator)})"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """For a notebook: a long fraction as its decimal and its size."""
+        top, bottom = (len(str(fmpz(abs(part)))) for part in self.as_integer_ratio())
+        if top + bottom <= WHOLE_FRACTION_DIGITS:
+            printer.text(repr(self))
+            return
+        size = f"{top:,} digits" if self.denominator == 1 else f"{top:,} over {bottom:,} digits"
+        printer.text(f"≈{self:.{SHOWN_DIGITS}g} (exactly: {size})")
 
     def __format__(self, spec: str, /) -> str:
         def enclosed(digits: int) -> Ball:
@@ -383,3 +395,10 @@ class Ball:
 
     def __repr__(self) -> str:
         return f"Ball({self.midpoint:g} +/- {self.radius:g})"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """For a notebook: very many digits as the first few and their number."""
+        if self.digits <= WHOLE_BALL_DIGITS:
+            printer.text(repr(self))
+            return
+        printer.text(f"≈{self.midpoint:.{SHOWN_DIGITS}g} ({self.digits:,} certified digits)")

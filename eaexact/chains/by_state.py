@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from eaexact.chains import rowwise
 from eaexact.chains.protocol import MarkovChain, State
+from eaexact.display.cells import notes_of
+from eaexact.display.notebook import Shown
+from eaexact.display.table import Table
 from eaexact.driver.driver import Answer, structure
 from eaexact.jobs.copying import Portable
 
@@ -23,8 +26,10 @@ else:
     N = TypeVar("N")
 
 
-class ByState(Portable, dict[State, Any]):
+class ByState(Shown, Portable, dict[State, Any]):
     """A quantity for some states of a model. It says nothing of the others."""
+
+    keys_are = "state"
 
     def __init__(self, entries: Mapping[State, Answer], model: MarkovChain) -> None:
         super().__init__(entries)
@@ -33,6 +38,9 @@ class ByState(Portable, dict[State, Any]):
     def key(self, written: State) -> Hashable:
         """The key that a user means, however the state is written."""
         return self.model.label(self.model.locate(written))
+
+    def _shown(self) -> Table:
+        return Table((self.keys_are, "value"), list(self.items()), notes=notes_of(self))
 
 
 class StateLaw(ByState):
@@ -60,6 +68,8 @@ class Visits(StateLaw):
 
 class ValueLaw(StateLaw):
     """The law of `function(state)`, whose keys are the function's values."""
+
+    keys_are = "outcome"
 
     def __init__(
         self,

@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from eaexact.display.cells import notes_of
+from eaexact.display.notebook import Shown
+from eaexact.display.table import Table
 
-class ByTime(list[Any]):
+
+class ByTime(Shown, list[Any]):
     """A plain list to its reader. It remembers its times, so that a claim can match its entries
     with a function of the time, or a dict by time.
 
@@ -48,6 +52,11 @@ class ByTime(list[Any]):
         return ByTime(super().__mul__(count), None)
 
     __rmul__ = __mul__
+
+    def _shown(self) -> Table:
+        heading = "place" if self.times is None else "time"
+        rows = list(zip(self.times or range(len(self)), self, strict=True))
+        return Table((heading, "value"), rows, notes=notes_of(self))
 
 
 def _joined(first: list[Any], second: list[Any]) -> ByTime:

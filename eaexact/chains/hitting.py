@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from eaexact.arithmetic.answers import UNDECIDED, Undecided
 from eaexact.arithmetic.protocol import Scalar
 from eaexact.caching import cached_property
-from eaexact.chains import distribution, moments, passage, rowwise, time_plots
+from eaexact.chains import distribution, moments, passage, quick_look, rowwise, time_plots
 from eaexact.chains.by_state import Arrivals, ByState, N, Visits
 from eaexact.chains.by_time import by_time
 from eaexact.chains.moments import Statistic
@@ -26,7 +26,10 @@ from eaexact.chains.protocol import MarkovChain, State, StateFunction
 from eaexact.chains.transient import read_times
 from eaexact.chains.views import Discounted, Started
 from eaexact.chains.visits import visits
+from eaexact.display.briefly import briefly
+from eaexact.display.notebook import Shown
 from eaexact.display.plots import Axes, FileName, show
+from eaexact.display.table import Table
 from eaexact.driver.driver import Answer, Driver, Numbers, structure
 from eaexact.driver.leading_terms import LeadingDriver
 from eaexact.errors import InputError, UnknownWord
@@ -66,7 +69,7 @@ class Domination:
         return bool(self.holds)
 
 
-class HittingTime(Portable, Generic[N]):
+class HittingTime(Shown, Portable, Generic[N]):
     """The law of the time T to the target, as `Model.hitting_time` gives it.
 
     Each quantity is computed when it is first asked for. It is exact, a `Ball` or a float, as was
@@ -414,6 +417,16 @@ class HittingTime(Portable, Generic[N]):
     def _in_floats(self) -> HittingTime[float]:
         return HittingTime(self.model, self.clock.step, self.clock.first, float=True)
 
+    def _afresh(self) -> HittingTime[N]:
+        return HittingTime(self.model, self.clock.step, self.clock.first, **self.numbers)
+
+    def _shown(self) -> Table:
+        return quick_look.time_table(self, self._afresh())
+
+    def __repr__(self) -> str:
+        mean = f", with mean {briefly(self.mean)}" if "mean" in vars(self) else ""
+        return f"<the hitting time of {briefly(self.model)}{mean}>"
+
 
 def _at_least(left: Answer, right: Answer) -> bool | Undecided:
     return _comparable(left) >= _comparable(right)
@@ -443,6 +456,9 @@ class LeadingTerms(HittingTime[Series]):
 
     def starting(self, state: State) -> HittingTime[Series]:
         return LeadingTerms(super().starting(state), *self._near)
+
+    def _afresh(self) -> HittingTime[Series]:
+        return LeadingTerms(super()._afresh(), *self._near)
 
     def generating_function(self, z: Numeric = "z") -> Series:
         raise InputError("take the generating function's series instead")

@@ -19,6 +19,7 @@ from eaexact.caching import cached_property
 from eaexact.chains.band_protocol import Banded
 from eaexact.chains.table import Table
 from eaexact.chains.transient import MatrixFree, Observer
+from eaexact.display.notebook import Shown
 from eaexact.errors import InputError
 from eaexact.paths.rng import Rng
 from eaexact.paths.user_function import symbols_read_by
@@ -43,7 +44,7 @@ class SizeEstimate(NamedTuple):
     stored: float = 0  # the entries that the model keeps beside its rows
 
 
-class MarkovChain(ABC):
+class MarkovChain(Shown, ABC):
     """A finite Markov chain with a start and a target. `Model` adds the questions.
 
     A population is held as pairs of a type and its count, and users give the counts alone:

@@ -14,6 +14,9 @@ from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar
 from eaexact.budget import Cost, progress, roughly
 from eaexact.chains.graph import Graph, check_budget, is_power_of_two, row_of
 from eaexact.chains.protocol import MarkovChain, State
+from eaexact.display.cells import notes_of
+from eaexact.display.notebook import Shown
+from eaexact.display.table import GAP, MAX_SHOWN_COLUMNS, Table, shown_places
 from eaexact.driver.driver import Answer
 from eaexact.paths.user_function import UserFunction
 from eaexact.probability.law import Law
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class TransitionMatrix:
+class TransitionMatrix(Shown):
     """A whole transition matrix, as `Model.matrix` gives it.
 
     Args:
@@ -59,6 +62,22 @@ class TransitionMatrix:
         import sympy
 
         return sympy.Matrix([[sympy.sympify(p, strict=True) for p in row] for row in self.tolist()])
+
+    def _shown(self) -> Table:
+        """The corners, since the whole square may be far larger than its possible steps."""
+        places = shown_places(len(self.states), MAX_SHOWN_COLUMNS - 1)
+        labels = [GAP if i is None else self.states[i] for i in places]
+
+        def entry(i: int | None, j: int | None) -> Answer:
+            return GAP if i is None or j is None else self.rows[i].get(self.states[j], 0)
+
+        entries = [[entry(i, j) for j in places] for i in places]
+        rows = [[label, *row] for label, row in zip(labels, entries, strict=True)]
+        title = f"Transition probabilities among {len(self.states):,} states"
+        return Table(["from/to", *labels], rows, title, notes_of(entries))
+
+    def _in_brief(self) -> str:
+        return f"<a transition matrix of {len(self.states):,} states>"
 
 
 def states(ar: Arithmetic, model: MarkovChain, stopped: bool = False) -> list[State]:

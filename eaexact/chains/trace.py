@@ -19,6 +19,7 @@ import numpy as np
 from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar
 from eaexact.caching import cached_property
+from eaexact.chains import quick_look
 from eaexact.chains.bands import steps as bands
 from eaexact.chains.by_state import N, StateLaw, ValueLaw
 from eaexact.chains.by_time import by_time
@@ -28,8 +29,11 @@ from eaexact.chains.rowwise import expectation
 from eaexact.chains.stored import propagator
 from eaexact.chains.trace_tables import ANSWER, Traces, usual_names
 from eaexact.chains.transient import Observer, read_times
+from eaexact.display.briefly import briefly
 from eaexact.display.frames import DataFrame, require_pandas, to_frame
+from eaexact.display.notebook import Shown
 from eaexact.display.plots import Axes, Curve, FileName, Panel, show
+from eaexact.display.table import Table
 from eaexact.driver.choosing import best_affordable
 from eaexact.driver.driver import Driver, Numbers
 from eaexact.errors import InputError, UnknownWord
@@ -46,7 +50,7 @@ Reader = Callable[[Read], Any]
 UNDERFLOW_SHARE = 1e-250  # Many chances below 1e-280 add nothing to a mean with this share.
 
 
-class Trace(Portable, Generic[N]):
+class Trace(Shown, Portable, Generic[N]):
     """Quantities by generation, as `Model.trace` gives them.
 
     Each quantity has an entry for each generation, or is that entry if one generation was asked
@@ -246,9 +250,17 @@ class Trace(Portable, Generic[N]):
         return to_frame({"generation": self.generations, **columns}, exact).set_index("generation")
 
     def _traces(self, names: list[str]) -> Traces:
-        found = self.table(*names)
-        side = {name: [found[name]] if self._single else found[name] for name in names}
+        side = {name: self._by_generation(found) for name, found in self.table(*names).items()}
         return Traces(self.generations, self.model, names, {ANSWER: side})
+
+    def _by_generation(self, quantity: Any) -> Sequence[Any]:
+        return [quantity] if self._single else quantity
+
+    def _shown(self) -> Table:
+        return quick_look.trace_table(self, partial(type(self), self.model, **self._ask.numbers))
+
+    def __repr__(self) -> str:
+        return f"<the trace of {briefly(self.model)} at {briefly(list(self.generations))}>"
 
     def _of_function(self, kind: str, function: StateFunction) -> tuple[UserFunction, list[Any]]:
         self._require("law")

@@ -14,7 +14,7 @@ from eaexact.chains.quantities import AnyModel, quantities
 from eaexact.display.cells import Cell
 from eaexact.display.plots import Curve, Panel
 from eaexact.display.table import Table
-from eaexact.errors import in_words
+from eaexact.wording import in_words
 
 Side = Mapping[str, Any]  # For each quantity, it has an entry for each generation.
 

@@ -64,7 +64,7 @@ class Batch(NamedTuple):
     processor: float
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Claim:
     """A statement and its instances. `@claim` makes one.
 
@@ -102,6 +102,9 @@ class Claim:
     locator: Locator | None = None
     _instances: dict[object, list[Instance]] = field(default_factory=dict, repr=False)
     _as_defined: Record | None = field(default=None, repr=False)
+
+    def __repr__(self) -> str:
+        return f"<the claim {self.id}, which .check() decides>"
 
     def check(self, deep: bool = False, verbose: bool = False) -> Result:
         """The verdict, found in this process and with no time budget.

@@ -20,9 +20,10 @@ from eaexact.chains.by_time import ByTime
 from eaexact.claims.findings import Doubt, Refuted
 from eaexact.claims.sides import WRAPPING
 from eaexact.driver.driver import Recipe
-from eaexact.errors import InputError, brief, in_words
+from eaexact.errors import InputError, brief
 from eaexact.formulas.formula import Formula
 from eaexact.probability.law import Law
+from eaexact.wording import in_words
 
 Operand: TypeAlias = Any  # Whatever a user compares, from any library. `side_of` vets each entry.
 Fields = tuple[Arithmetic | None, Arithmetic | None]  # The arithmetic of each side's bare scalars.

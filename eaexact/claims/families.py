@@ -16,7 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from eaexact.errors import InputError, LimitError, Worded, brief
+from eaexact.errors import InputError, LimitError, brief
+from eaexact.wording import Worded
 
 MAX_INSTANCES = 200_000  # A listed family is held in memory, and sorted, in each worker.
 Instance = dict[str, Any]  # A user's value for each parameter.

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from eaexact.claims.findings import Verdict
 from eaexact.claims.roles import Role
+from eaexact.display.notebook import Shown
+from eaexact.display.table import Table
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Shown):
     """The outcome of one claim, as plain data.
 
     Attributes:
@@ -58,3 +60,17 @@ class Result:
 
     def __str__(self) -> str:
         return f"{self.verdict}  {self.id}  {self.scope}"
+
+    def _in_brief(self) -> str:
+        return str(self)
+
+    def _shown(self) -> Table:
+        parts = {
+            "counterexample" if self.verdict == "refuted" else "scope": self.scope,
+            "expected": "" if self.as_expected else self.expected,
+            "statement": self.statement,
+            "hypotheses": self.hypotheses,
+            **self.derived,
+            "reproduce": self.command,
+        }
+        return Table((self.id, self.verdict), [part for part in parts.items() if part[1]])

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-from eaexact.errors import LimitError, Worded, brief, in_words
+from eaexact.errors import LimitError, brief
 from eaexact.formulas.domains import Domain
 from eaexact.values.expressions import Expr, Value, symbol, symbols_of, text
+from eaexact.wording import Worded, in_words
 
 # A scope is one line. Longer lists than these give way to a count.
 MAX_VALUES_WIDTH = 40

@@ -15,9 +15,10 @@ from eaexact.display.cells import from_sympy, short_text
 from eaexact.display.plots import heat_map
 from eaexact.display.table import Table
 from eaexact.driver.driver import Numbers
-from eaexact.errors import InputError, Worded
+from eaexact.errors import InputError
 from eaexact.files.exports import Export
 from eaexact.reports.captions import notes_on, provenance, types_of
+from eaexact.wording import Worded
 
 Report = tuple[Table, dict[str, Any]]  # The second is the JSON document.
 

@@ -13,15 +13,15 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, Literal
 
-from eaexact.arithmetic.answers import FORMAT_DIGITS, UNDEFINED, Ball, Exact
+from eaexact.arithmetic.answers import FORMAT_DIGITS, SHOWN_DIGITS, UNDEFINED, Ball, Exact
 from eaexact.arithmetic.nested import Nested, leaves
 from eaexact.caching import cached_property
-from eaexact.errors import LimitError, Worded, in_words
+from eaexact.errors import LimitError
+from eaexact.wording import Worded, in_words
 
 Cell = Any  # A label may be a user's state, which has any type.
 Kind = Literal["exact", "ball", "float", "formula", "infinite", "undefined"]
 
-SHOWN_DIGITS = 12  # Floats are good to about this many.
 LONG_FRACTION = 10**12  # A numerator or denominator this large says less than a decimal does.
 LONG_EXPRESSION = 2000  # This many characters fill a screen.
 FLOAT_BITS = 1000  # A number between 2^-1000 and 2^1000 is safely within the range of floats.
@@ -130,6 +130,17 @@ def domains_of(data: Nested) -> list[str]:
     formulas = {cell.conditions: cell for cell in cells if has_domain(cell)}
     domains = (formula.domain_text for formula in formulas.values())
     return list(dict.fromkeys(domain for domain in domains if domain))
+
+
+def notes_of(data: Nested) -> list[str]:
+    """Where the formulas in the data hold, and the weakest guarantee among its answers."""
+    domains = [f"Formulas hold where {domain}." for domain in domains_of(data)]
+    return [*domains, f"Arithmetic: {arithmetic_of(data)}."] if are_answers(data) else domains
+
+
+def are_answers(data: Nested) -> bool:
+    """Whether all are numbers whose guarantee is known, unlike those of a user's own arithmetic."""
+    return all(kind_of(cell) or isinstance(cell, int) for cell in leaves(data))
 
 
 def whole_text(cell: Cell) -> str:

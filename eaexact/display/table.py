@@ -1,6 +1,7 @@
-"""The one kind of table that every command prints: as aligned text, CSV or LaTeX."""
+"""The one kind of table that every command prints: as aligned text, CSV, LaTeX or HTML."""
 
 import csv
+import html
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from itertools import zip_longest
 from typing import Self
 
 from eaexact.arithmetic.answers import MAX_DIGITS, Ball
+from eaexact.display.briefly import briefly
 from eaexact.display.cells import Cell, is_long_fraction, kind_of, short_text, to_digits, whole_text
 from eaexact.display.latex import to_latex
 from eaexact.values.expressions import Numeric
@@ -16,6 +18,12 @@ from eaexact.values.reading import read_integer
 
 WIDE = 60  # A cell of more characters does not widen its column.
 ROUNDING_NOTE = "≈ rounds a long exact fraction: --exact, --csv and --json write it whole."
+# A notebook shows at most so many rows and columns, and about so many characters in their cells.
+MAX_SHOWN_ROWS = 36
+MAX_SHOWN_COLUMNS = 12
+SHOWN_CHARACTERS = 6000
+CELL_WIDTHS = (40, 600)  # A cell's share of those characters lies between these.
+GAP = "…"
 _NUMBERS = (int, float, Fraction, Ball)  # A column of these is set to the right.
 
 
@@ -89,6 +97,66 @@ class Table:
         comments = [f"% {' '.join(note.split())}" for note in (self.title, *self.notes) if note]
         head = [rf"\begin{{tabular}}{{{alignments}}}", r"\hline", line(self.columns), r"\hline"]
         return "\n".join([*comments, *head, *map(line, self.rows), r"\hline", r"\end{tabular}"])
+
+    def to_html(self) -> str:
+        """A table whose cells are all text. Its classes tell MathJax to leave a $ alone."""
+
+        def line(tag: str, row: Sequence[Cell]) -> str:
+            cells = (html.escape(short_text(cell)) for cell in row)
+            return "".join(f'<{tag} style="text-align: left">{cell}</{tag}>' for cell in cells)
+
+        title = f"<div><b>{html.escape(self.title)}</b></div>" if self.title else ""
+        head = f"<thead><tr>{line('th', self.columns)}</tr></thead>"
+        body = "".join(f"<tr>{line('td', row)}</tr>" for row in self.rows)
+        table = f'<table style="margin-left: 0">{head}<tbody>{body}</tbody></table>'
+        notes = "".join(f"<div><small>{html.escape(note)}</small></div>" for note in self.notes)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{title}{table}{notes}</div>'
+
+    def shortened(self) -> "Table":
+        """For a notebook: the first and the last rows and columns, with each cell as brief text.
+
+        >>> print(Table(["k"], [[k] for k in range(99)]).shortened().to_text())
+        k
+        --
+        0
+        ...
+        98
+        It has 99 rows.
+        """
+        rows = shown_places(len(self.rows), MAX_SHOWN_ROWS)
+        columns = shown_places(len(self.columns), MAX_SHOWN_COLUMNS)
+        least, most = CELL_WIDTHS
+        width = min(max(SHOWN_CHARACTERS // max(1, len(rows) * len(columns)), least), most)
+
+        def line(row: Sequence[Cell]) -> list[str]:
+            cells = (GAP if j is None else row[j] for j in columns)
+            return ["" if cell is None else briefly(cell, width) for cell in cells]
+
+        lines = [[GAP] * len(columns) if i is None else line(self.rows[i]) for i in rows]
+        notes = [briefly(note, most) for note in self.notes]
+        if None in columns:
+            notes.insert(0, f"It has {len(self.columns):,} columns.")
+        if None in rows:
+            notes.insert(0, f"It has {len(self.rows):,} rows.")
+        if any(cell.startswith("≈") for cells in lines for cell in cells):
+            notes.append("≈ rounds an exact number, which str() gives whole.")
+        return Table(line(self.columns), lines, briefly(self.title, most), notes)
+
+    def _repr_mimebundle_(self, **wishes: object) -> dict[str, str]:
+        small = self.shortened()
+        return {"text/plain": small.to_text(), "text/html": small.to_html()}
+
+
+def shown_places(count: int, most: int) -> list[int | None]:
+    """Which of so many rows or columns are shown. None stands for those that are left out.
+
+    >>> shown_places(3, most=6), shown_places(99, most=6)
+    ([0, 1, 2], [0, 1, None, 97, 98])
+    """
+    if count <= most:
+        return list(range(count))
+    end = most // 3
+    return [*range(end), None, *range(count - end, count)]
 
 
 def _csv_text(cell: Cell) -> str:

@@ -28,6 +28,10 @@ from eaexact.formulas.factors import Factored, used
 from eaexact.values.expressions import Expr, Value
 
 DIGITS_PER_BOX = 40  # TeX may break a long integer after so many digits.
+# A line may break after an operator, and this one takes back the space around it. MathJax lacks
+# \allowbreak, and KaTeX lacks \mbox and expands only a thousand macros such as \!.
+BREAK = r"\mathbin{\mkern-8mu} "
+LONGEST_IN_NOTEBOOK = 2000  # More characters of LaTeX would run far off the screen.
 LINE_LENGTH = 200  # The source of a long formula gets a new line after about so many characters.
 
 
@@ -188,11 +192,11 @@ class Latex(Text):
 
     def integer(self, number: int) -> str:
         digits = super().integer(number)
-        if len(digits) <= DIGITS_PER_BOX:
+        if len(digits) <= DIGITS_PER_BOX or not self.inline:
             return digits
         # As text a digit takes a quarter of the memory in TeX that it takes as mathematics.
         parts = re.findall(f".{{1,{DIGITS_PER_BOX}}}", digits)
-        return "\\allowbreak ".join(rf"\mbox{{{part}}}" for part in parts)
+        return BREAK.join(rf"\hbox{{{part}}}" for part in parts)
 
     def times(self, factors: Sequence[str]) -> str:
         """A space is not seen, so a numeral needs a dot before it."""
@@ -201,7 +205,8 @@ class Latex(Text):
         return " ".join([first, *dotted])
 
     def raised(self, base: str, exponent: str) -> str:
-        return f"{base}^{{{exponent}}}"
+        unbroken = exponent.replace(BREAK, "")  # An operator gets no space there to be taken back.
+        return f"{base}^{{{unbroken}}}"
 
     def exp(self, exponent: Factored) -> str:
         return self.raised(r"\mathrm{e}", Latex(self.names, inline=True).product(exponent))
@@ -221,7 +226,7 @@ class Latex(Text):
 
 
 _BRACKETED = re.compile(r"\\left\((.*)\\right\)")
-_NUMERAL = re.compile(r"[0-9]|\\mbox")
+_NUMERAL = re.compile(r"[0-9]|\\hbox")
 
 
 def _signed(text: str, number: int | Fraction) -> str:
@@ -231,6 +236,13 @@ def _signed(text: str, number: int | Fraction) -> str:
 def wrapped(latex: str) -> str:
     """TeX cannot read a line of any length."""
     return re.sub(f"(.{{{LINE_LENGTH},}}?) ", "\\1\n", latex)
+
+
+def for_notebook(latex: str) -> str | None:
+    """What `_repr_latex_` gives, or None for plain text if it is long or only TeX could read it."""
+    if len(latex) > LONGEST_IN_NOTEBOOK or r"\symbol" in latex:
+        return None
+    return rf"$\displaystyle {latex}$"
 
 
 def _typeset(name: str) -> str:

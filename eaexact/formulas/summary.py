@@ -27,7 +27,7 @@ POLE_WIDTH = Fraction(1, 10**12)  # An irrational pole is narrowed well past the
 def summary(formula: Quotient) -> str:
     if formula.special is not None:
         return str(formula.special)
-    lines = [_size(formula)]
+    lines = [size_of(formula)]
     if not formula.symbols:
         lines.append(f"value: {evaluate(formula, {}, digits=15)}")
     elif _degree(formula.denominator):
@@ -41,7 +41,7 @@ def _degree(terms: Terms) -> int:
     return max(map(sum, terms), default=0)
 
 
-def _size(formula: Quotient) -> str:
+def size_of(formula: Quotient) -> str:
     top, bottom = formula.parts
     names = ", ".join(Text().power(variable, 1) for variable in formula.variables) or "nothing"
     if _degree(bottom):

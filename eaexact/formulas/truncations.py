@@ -7,12 +7,13 @@ from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
 from eaexact.arithmetic.answers import Exact
+from eaexact.display.briefly import briefly
 from eaexact.formulas.factors import Factored
-from eaexact.formulas.notation import Latex, Text, wrapped
+from eaexact.formulas.notation import Latex, Text, for_notebook, wrapped
 from eaexact.formulas.quotients import Quotient, as_quotient
 from eaexact.formulas.series import Approach
-from eaexact.formulas.written import SymPyObject
-from eaexact.values.expressions import Value, symbols_of, to_sympy
+from eaexact.formulas.written import LONG, SymPyObject
+from eaexact.values.expressions import Value, symbols_of, text, to_sympy
 
 F = TypeVar("F", bound=Quotient)  # This is `Formula`, whose module imports this one.
 
@@ -102,5 +103,16 @@ class Truncation(Generic[F]):
     def _sympy_(self) -> SymPyObject:
         return self.expr
 
-    def _repr_latex_(self) -> str:
-        return rf"$\displaystyle {self.to_latex()}$"
+    def _repr_latex_(self) -> str | None:
+        return None if len(repr(self)) > LONG else for_notebook(self.to_latex())
+
+    def _in_brief(self) -> str:
+        """A long series has its coefficients rounded, or their sizes in their place."""
+        whole = repr(self)
+        if len(whole) <= LONG:
+            return whole
+        powers = briefly(self.coefficients)
+        return f"<a series in {text(self.small)} below the power {self.order}: {powers}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self._in_brief())

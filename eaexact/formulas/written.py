@@ -6,12 +6,15 @@ from typing import Any, TypeAlias
 
 from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.caching import cached_property
-from eaexact.formulas.notation import Latex, SymPy, Text, wrapped
+from eaexact.formulas.notation import Latex, SymPy, Text, for_notebook, wrapped
 from eaexact.formulas.python_source import python_source
 from eaexact.formulas.quotients import Quotient
-from eaexact.formulas.summary import summary
+from eaexact.formulas.summary import size_of, summary
 
 LONG = 400  # Nobody reads a formula of more characters than this, so its summary is shown.
+# Factoring a formula whose coefficients hold more bits in all may take over a second, so a notebook
+# shows only its size.
+HUGE_BITS = 2_000_000
 
 SymPyObject: TypeAlias = Any  # SymPy is imported only when one is asked for.
 
@@ -137,11 +140,29 @@ class Written(Quotient):
 
     def _repr_latex_(self) -> str | None:
         """For Jupyter, which shows the summary in place of None."""
-        if self.region.is_empty or self.is_long:
+        if self._is_huge or self.region.is_empty or self.is_long:
             return None
         where = Latex(self.symbols).domain(self.region)
         shown = rf"{self.to_latex()}\qquad ({where})" if where else self.to_latex()
-        return rf"$\displaystyle {shown}$"
+        return for_notebook(shown)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        is_alone = len(printer.stack) == 1  # Within a list or a dict, it gets one line.
+        printer.text(repr(self) if is_alone and not self._is_huge else self._within(LONG))
+
+    def _within(self, width: int) -> str:
+        """The formula if it takes no more characters, and else its size."""
+        if not self._is_huge and self.region.is_empty:
+            return repr(self)
+        if not self._is_huge and len(self._text) <= width:
+            return self._text
+        return f"<{size_of(self)}>"
+
+    @cached_property
+    def _is_huge(self) -> bool:
+        if self.special is not None:
+            return False
+        return sum(c.bit_length() for terms in self.parts for c in terms.values()) > HUGE_BITS
 
     def _latex(self, printer: object) -> str:
         """For `sympy.latex`."""

@@ -17,6 +17,7 @@ from eaexact.arithmetic.nested import Nested, each, leaves
 from eaexact.arithmetic.protocol import Arithmetic, Scalar
 from eaexact.caching import cached_property
 from eaexact.chains.trace import Trace
+from eaexact.display.notebook import Shown
 from eaexact.errors import UnknownWord
 from eaexact.formulas.formula import Formula
 from eaexact.models.recurrences import Name
@@ -29,7 +30,7 @@ Columns: TypeAlias = dict[Name, list[Nested]]  # Each quantity has an entry for 
 
 
 @dataclass(frozen=True, eq=False)
-class Derived(ABC):
+class Derived(Shown, ABC):
     """An account of `model`, whose types, symbols and start it shares.
 
     >>> import eaexact as ea

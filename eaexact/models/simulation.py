@@ -28,10 +28,13 @@ from eaexact.chains.model import Model
 from eaexact.chains.passage import Clock
 from eaexact.chains.protocol import MarkovChain, State
 from eaexact.chains.transient import read_times
+from eaexact.display.notebook import Shown
+from eaexact.display.table import Table
 from eaexact.errors import InputError, LimitError, UnknownWord
 from eaexact.models.evolutionary import EvolutionaryAlgorithm
 from eaexact.models.populations import PopulationModel
 from eaexact.models.runs import MAX_RUNS, Runs
+from eaexact.models.simulated_tables import SimulatedTables
 from eaexact.paths.purity.questions import one_question
 from eaexact.paths.user_function import UserFunction
 from eaexact.values.expressions import Numeric
@@ -102,7 +105,7 @@ def simulate(model: Model, runs: int = RUNS, seed: int | None = None) -> Simulat
 
 
 @dataclass(frozen=True)
-class Simulation:
+class Simulation(Shown):
     """What `simulate` returns. Nothing is run until a question is asked.
 
     Attributes:
@@ -234,7 +237,7 @@ def _estimate(sample: Array) -> Estimate:
 
 
 @dataclass(frozen=True, eq=False)
-class SimulatedTime:
+class SimulatedTime(Shown):
     """Estimates about the hitting time T.
 
     Attributes:
@@ -280,6 +283,12 @@ class SimulatedTime:
         times = self._all_times()
         return _estimate((times - times.mean()) ** 2 * len(times) / (len(times) - 1))
 
+    def _shown(self) -> Table:
+        names = ("arrived", "capped_mean") if self.unfinished else ("mean", "variance")
+        rows = [(name, *getattr(self, name)) for name in names]
+        title = f"Time to the target in {len(self.times):,} runs, capped at {self.cap:,}"
+        return Table(("quantity", "estimate", "standard error"), rows, title)
+
     def _all_times(self) -> Array:
         if self.unfinished:
             raise LimitError(
@@ -291,7 +300,7 @@ class SimulatedTime:
 
 
 @dataclass(frozen=True, eq=False)
-class SimulatedTrace:
+class SimulatedTrace(SimulatedTables):
     """The quantities of a model's trace, in the same shapes, with an Estimate for each number.
 
     Attributes:

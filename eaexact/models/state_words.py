@@ -10,8 +10,9 @@ from collections.abc import Callable
 
 from eaexact import unit_costs
 from eaexact.budget import Cost
-from eaexact.errors import InputError, Worded, brief
+from eaexact.errors import InputError, brief
 from eaexact.probability.multisets import Multiset, from_counts, members_of
+from eaexact.wording import Worded
 
 TypeWords = Callable[[int], str]  # It gives nothing for a type that is known only by its number.
 

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Self, TypeAlias, TypeVar
 
+from eaexact.display.notebook import Brief
 from eaexact.errors import InputError
 from eaexact.values.expressions import Numeric, Value
 from eaexact.values.reading import read_value
@@ -17,7 +18,7 @@ NumberTable: TypeAlias = Any
 Chances: TypeAlias = Mapping[T, Numeric] | Iterable[tuple[T, Numeric]]
 
 
-class Part(ABC):  # noqa: B024  each kind of part has its own abstract methods
+class Part(Brief, ABC):  # noqa: B024  each kind of part has its own abstract methods
     """A problem or an operator.
 
     Attributes:

@@ -355,6 +355,9 @@ class Sampler(Rng):
         self._chances = _Remembered(_as_float)
         self._thresholds = _Remembered(_thresholds)
 
+    def __repr__(self) -> str:
+        return "<a sampler of random draws>"
+
     def _chance(self, p: Numeric) -> float:
         if self.values:
             p = substitute(read_chance(p), self.values)

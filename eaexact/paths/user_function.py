@@ -122,6 +122,11 @@ class UserFunction:
         named = {name: value for name, value in parameters.items() if name in names}
         return UserFunction.of(function, role, named, (first,), state_types)
 
+    def __repr__(self) -> str:
+        name = getattr(self.function, "__name__", type(self.function).__name__)
+        given = ", ".join(f"{key}={brief(value)}" for key, value in self.parameters.items())
+        return f"{name}({given})" if given else name
+
     def _symbols(self) -> frozenset[str]:
         return symbols_in(self.parameters)
 

@@ -12,9 +12,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar, memoized
+from eaexact.errors import brief
 from eaexact.values.expressions import Value, sign
 
 Outcome: TypeAlias = Any  # It is anything hashable, such as a user's state.
+
+SHOWN_CHARACTERS = 400  # A notebook shows no more of a law.
 
 
 class Law:
@@ -121,6 +124,9 @@ class Law:
 
     def __repr__(self) -> str:
         return f"Law({{{', '.join(f'{outcome!r}: {p}' for outcome, p in self.items())}}})"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(brief(self, SHOWN_CHARACTERS))
 
     @property
     def probabilities(self) -> Array:

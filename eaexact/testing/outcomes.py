@@ -12,6 +12,9 @@ from uuid import UUID
 import numpy as np
 
 from eaexact.arithmetic.answers import Exact
+from eaexact.display.briefly import by_parts
+from eaexact.display.notebook import Shown
+from eaexact.display.table import Table
 from eaexact.errors import InputError
 
 Outcome = Any  # A result of someone else's code, made hashable by `as_outcome`.
@@ -93,7 +96,7 @@ def in_order(outcomes: Iterable[Outcome]) -> list[Outcome]:
         return sorted(listed, key=repr)
 
 
-class GradedLaw(dict[Outcome, Fraction]):
+class GradedLaw(Shown, dict[Outcome, Fraction]):
     """A dict of each outcome's probability, to be read according to `grade`.
 
     Args:
@@ -153,13 +156,27 @@ class GradedLaw(dict[Outcome, Fraction]):
         """
         return self.refuses and all(outcome.kind in allowed for outcome in self)
 
-    def __repr__(self) -> str:
+    @property
+    def _caution(self) -> str:
         grade = {
             "exact": "",
             "bounded": f"bounded, {float(self.unexplored):.2g} unexplored: ",
             "sampled": f"sampled from {self.runs:,} runs: ",
         }
-        return grade[self.grade] + super().__repr__()
+        return grade[self.grade]
+
+    def __repr__(self) -> str:
+        return self._caution + super().__repr__()
+
+    def _in_brief(self) -> str:
+        return self._caution + by_parts(self)
+
+    def _shown(self) -> Table:
+        title = self._caution.removesuffix(": ") or "exact"
+        if self.rounded:
+            title += ", but for the rounding of a threshold"
+        notes = [self.reason] if self.reason else []
+        return Table(("outcome", "probability"), list(self.items()), title, notes)
 
 
 def sampled(counts: Mapping[Outcome, int], reason: str) -> GradedLaw:

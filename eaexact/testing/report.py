@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from eaexact.display.notebook import Shown
+from eaexact.display.table import Table
 from eaexact.errors import InputError
 from eaexact.testing.outcomes import Grade
 from eaexact.testing.statistics import TOO_FEW
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Shown):
     """What a passing assertion established.
 
     Args:
@@ -55,3 +57,9 @@ class Report:
         if self.refused:
             parts.append(f"the operator refused {len(self.refused)}")
         return f"{self.grade}: {'; '.join(parts)}"
+
+    def _in_brief(self) -> str:
+        return str(self)
+
+    def _shown(self) -> Table:
+        return Table(("assertion", "passed"), [("evidence", str(self)), ("cases", self.cases)])

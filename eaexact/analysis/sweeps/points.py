@@ -11,6 +11,7 @@ from eaexact.analysis.sweeps import tables
 from eaexact.analysis.sweeps.dividing import divided, read_divisor
 from eaexact.analysis.sweeps.tables import GENERATION, Row
 from eaexact.display.frames import DataFrame, to_frame
+from eaexact.display.notebook import Printer, Shown, print_briefly
 from eaexact.display.plots import Axes, FileName, Panel, show
 from eaexact.display.table import Table
 from eaexact.errors import InputError, UnknownWord, brief
@@ -62,6 +63,9 @@ class Point(NamedTuple, Generic[A]):
         place = " ".join(f"{name}={brief(value)}" for name, value in self.at.items())
         return "at " + place.replace("'", "") + f": {self.reason}"
 
+    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
+        print_briefly(self, printer, cycle)
+
 
 def answer_of(point: Point[A]) -> A:
     if point.error:
@@ -70,7 +74,7 @@ def answer_of(point: Point[A]) -> A:
 
 
 @dataclass(frozen=True)
-class Sweep(Generic[A]):
+class Sweep(Shown, Generic[A]):
     """The result of `sweep` or `load_sweep`. It iterates over its points, and is indexed by the
     values of its parameters: `found[4]`, or `found[4, "1/3"]` if there are two.
 
@@ -247,6 +251,12 @@ class Sweep(Generic[A]):
         rows = self._rows
         panels = tables.panels(rows, tables.usual_axis(self.parameters, rows))
         return [tables.over_divisor(panel, self.divisor) for panel in panels]
+
+    def _shown(self) -> Table:
+        return self.table()
+
+    def _in_brief(self) -> str:
+        return f"<a sweep of {len(self):,} points over {', '.join(self.parameters)}>"
 
     def _columns(self, point: Point[A]) -> tables.Columns:
         return {} if point.error else tables.columns_of(point.answer, self.quantity)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eaexact.chains.quantities import QUANTITIES
-from eaexact.display.cells import Cell, arithmetic_of, domains_of, kind_of, to_float
+from eaexact.display.cells import Cell, are_answers, arithmetic_of, domains_of, kind_of, to_float
 from eaexact.display.plots import Curve, Panel
 from eaexact.display.table import Table
 from eaexact.errors import InputError, UnknownWord, brief
@@ -45,9 +45,6 @@ def columns_of(answer: Any, name: str) -> Columns:
         lengths = set(map(len, answer.values()))
         if lengths == {1} or (len(lengths) == 1 and GENERATION in answer):
             return {str(key): list(cells) for key, cells in answer.items()}
-    times = getattr(answer, "times", None) if isinstance(answer, list) else None
-    if times is not None and not any(map(_parts, answer)):
-        return {GENERATION: list(times), name: list(answer)}
     parts = _parts(answer)
     has_names = parts and all(isinstance(key, str) for key in parts)
     named = parts if has_names else {name: answer}
@@ -59,13 +56,13 @@ def _is_list(thing: object) -> bool:
 
 
 def _parts(answer: Any) -> dict[Any, Any]:
-    """The entries of a container by key, field, time or place. Anything else has none."""
+    """The entries of a container by key, field or place. Anything else has none."""
     if isinstance(answer, Mapping):
         return dict(answer)
     if isinstance(answer, tuple) and hasattr(answer, "_fields"):
         return dict(zip(answer._fields, answer, strict=True))
     if _is_list(answer) or type(answer) is tuple:
-        return dict(zip(getattr(answer, "times", None) or range(len(answer)), answer, strict=True))
+        return dict(enumerate(answer))
     return {}
 
 
@@ -96,7 +93,7 @@ def notes_on(rows: Sequence[Row], troubles: Sequence[str]) -> list[str]:
     """Where the formulas hold, how far the numbers do, and which points failed."""
     answers = [row.answers for row in rows if row.answers]
     notes = [f"Formulas hold where {domain}." for domain in domains_of(answers)]
-    if answers:
+    if answers and are_answers(answers):
         notes.append(f"Arithmetic: {', '.join(dict.fromkeys(map(arithmetic_of, answers)))}.")
     return notes + [f"Failed {trouble}" for trouble in troubles[:LISTED_FAILURES]]
 
@@ -211,8 +208,8 @@ def curves_of(rows: Sequence[Row], axis: str) -> dict[str, list[Curve]]:
             label = ", ".join([*others, name] if bracket else others)
             dots[quantity][label].append((x if math.isfinite(x) else math.nan, _height(answer)))
     return {
-        quantity: [Curve(label, *zip(*xy, strict=True)) for label, xy in lines.items()]
-        for quantity, lines in dots.items()
+        quantity: [Curve(label, [x for x, _ in xy], [y for _, y in xy]) for label, xy in by.items()]
+        for quantity, by in dots.items()
     }
 
 

@@ -22,6 +22,8 @@ from eaexact.arithmetic.floats import Floats
 from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise
 from eaexact.arithmetic.rationals import Rationals
 from eaexact.budget import Cost, progress
+from eaexact.display.notebook import Shown
+from eaexact.display.table import Table
 from eaexact.driver.driver import Answers
 from eaexact.errors import InputError, LimitError
 from eaexact.models.vose.certificates import GUESS_ERROR, Prover
@@ -36,7 +38,7 @@ RANDOM_STARTS = 40
 
 
 @dataclass(frozen=True)
-class FixedPoint:
+class FixedPoint(Shown):
     """Proportions that the infinite population keeps.
 
     Attributes:
@@ -54,7 +56,7 @@ class FixedPoint:
 
 
 @dataclass(frozen=True)
-class FixedPoints:
+class FixedPoints(Shown):
     """What a search found.
 
     Attributes:
@@ -68,6 +70,11 @@ class FixedPoints:
 
     points: list[FixedPoint]
     complete: bool
+
+    def _shown(self) -> Table:
+        rows = [(point.proportions, point.stable) for point in self.points]
+        note = "There is no other." if self.complete else "There may be others."
+        return Table(("proportions", "stable"), rows, "Fixed points", [note])
 
 
 class Search:

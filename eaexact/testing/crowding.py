@@ -69,7 +69,7 @@ def fronts(points: Points) -> list[list[int]]:
     return found
 
 
-def _groups(places: list[int], key: Callable[[int], Sequence[Number]]) -> list[list[int]]:
+def _groups(places: list[int], key: Callable[[int], tuple[Number, ...]]) -> list[list[int]]:
     return [list(equal) for _, equal in groupby(sorted(places, key=key), key)]
 
 
@@ -108,7 +108,7 @@ def standings(
     >>> [float(one.distance) for one in standings(points, "front", "apart", Reading(list))]
     [inf, 0.7, 1.5, inf, inf]
     """
-    found = {}
+    found: dict[int, Standing] = {}
     for number, front in enumerate(fronts(points)):
         if only not in (None, number):
             found |= dict.fromkeys(front, Standing(-number, 0))
@@ -116,7 +116,7 @@ def standings(
         if duplicates == "apart":
             copies = [[place] for place in front]
         else:
-            copies = list(map(reading.arrange, _groups(front, points.__getitem__)))
+            copies = list(map(reading.arrange, _groups(front, lambda i: tuple(points[i]))))
         distances = _distances(points, [first for first, *_ in copies], scale, reading)
         for first, *others in copies:
             found[first] = Standing(-number, distances[first])

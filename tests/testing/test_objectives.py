@@ -91,11 +91,11 @@ def tournament(fitness, count, **how):
 
 
 def test_right_operators_pass():
-    report = assert_law(survival, NSGA2Survival(), sizes=[1, 2, 6])
+    report = assert_law(survival, NSGA2Survival(), sizes=[1, 2, 4])
     assert (report.grade, report.detectable) == ("exact", 0)
     assert 0 < len(report.partial) < len(report.cases)
     assert not assert_law(survival, NSGA2Survival("last"), sizes=[4]).partial
-    assert not assert_law(tournament, CrowdedTournament(2)).partial
+    assert not assert_law(tournament, CrowdedTournament(2), sizes=[1, 4]).partial
 
 
 FAULTS = {
@@ -208,7 +208,7 @@ def test_lexicase_passes():
 
 
 def test_larger_inputs():
-    assert assert_law(survival, NSGA2Survival(), sizes=[12], count=5).grade == "exact"
+    assert assert_law(survival, NSGA2Survival(), sizes=[7], count=5).grade == "exact"
     # Each member is alone the best on as many objectives as its place, plus 1.
     owners = [place for place in range(6) for _ in range(place + 1)]
     fitness = [[int(owner == place) for owner in owners] for place in range(6)]

@@ -199,8 +199,10 @@ class CrowdedSelections(VectorSelections):
         def picks(found: Standings) -> Law:
             return self._picks(partial(self.reference.picks, points, found, case[1]))
 
-        for reading in self._readings(points, case[1]):
-            yield reference_law(lambda _, reading=reading: reading.then(picks))
+        def law_under(reading: Law) -> GradedLaw:
+            return reference_law(lambda _: reading.then(picks))
+
+        return map(law_under, self._readings(points, case[1]))
 
     def allows(self, case: Case, law: GradedLaw) -> bool:
         """Whether this exact law is right."""

@@ -4,6 +4,8 @@ from .analysis.asymptotics import asymptotics as asymptotics
 from .analysis.guess import guess as guess
 from .analysis.optimize import optimize as optimize
 from .analysis.optimum import Optimum as Optimum
+from .analysis.policies.best import best_policy as best_policy
+from .analysis.policies.policy import Policy as Policy
 from .analysis.sweeps.points import Sweep as Sweep
 from .analysis.sweeps.sweep import load_sweep as load_sweep
 from .analysis.sweeps.sweep import sweep as sweep

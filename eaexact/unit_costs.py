@@ -551,6 +551,19 @@ SECONDS_PER_SLOPE_ISOLATION_UNIT = 4e-10
 # A resultant that proves a tie, for each unit of the fifth power of its two degrees' sum.
 SECONDS_PER_TIE_RESULTANT_UNIT = 1e-10
 
+# --- analysis.policies ---
+
+# Numbering one action's row in one state, and putting it on the menu.
+SECONDS_PER_ACTION_ROW = 3e-5
+# Weighing up to k flips in all states of n bits takes this share of n k² products.
+RATIO_FLIP_PRODUCTS_TO_CUBE = 0.4
+# The exact means of a policy are taken to grow no more than so many times longer than they are.
+RATIO_POLICY_GROWTH = 4
+# Certifying one state's best value, for each unit of the square of its row's degree,
+SECONDS_PER_TUNED_DEGREE_SQUARED = 3e-6
+# where the degree counts as so much greater, for the work that any row takes.
+RATIO_TUNING_OVERHEAD_TO_DEGREE = 20
+
 # --- cli.matrix ---
 
 # Computing and writing one possible transition.

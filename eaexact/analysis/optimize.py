@@ -78,8 +78,8 @@ def optimize(
         ask = _asker(model, quantity, generation)
     elif (quantity, generation, clock) != ("mean", None, {}):
         raise InputError("a formula is its own quantity", "give only over, between and maximize")
-    name = _only_symbol(model.symbols, over)
-    span = None if between is None else _read_span(between)
+    name = only_symbol(model.symbols, over)
+    span = None if between is None else read_span(between)
     if maximize is None:
         maximize = not callable(quantity) and OPTIMIZABLE[quantity].maximized
 
@@ -88,7 +88,7 @@ def optimize(
         try:
             with nullcontext() if certify else quickly, built_in_arithmetics_only():
                 formula = lift(ask(model, **clock)) if ask else model
-                _only_symbol(formula.symbols or [name], name)  # A cost may have brought another.
+                only_symbol(formula.symbols or [name], name)  # A cost may have brought another.
                 x = formula.variable(name) if formula.symbols else symbol(name)
                 whole = formula.region.span(x)
                 if ask and whole == LINE:  # The answer has not relied on the symbol.
@@ -177,7 +177,7 @@ def _asker(model: Subject, quantity: str | Ask, generation: int | None) -> Ask:
     return partial(row.ask, at=at)
 
 
-def _only_symbol(symbols: Collection[str], over: str | Expr | None) -> str:
+def only_symbol(symbols: Collection[str], over: str | Expr | None) -> str:
     if not symbols:
         raise InputError(
             "there is no symbol to optimize over", "give a parameter a name, as in mutation_rate=p"
@@ -191,7 +191,7 @@ def _only_symbol(symbols: Collection[str], over: str | Expr | None) -> str:
     return name
 
 
-def _read_span(between: Iterable[Numeric]) -> Span:
+def read_span(between: Iterable[Numeric]) -> Span:
     ends = [read_point(end, "an end of the interval") for end in read_sequence(between, "between")]
     if len(ends) != 2 or ends[0] >= ends[1]:
         shown = ", ".join(map(str, ends))

@@ -92,6 +92,9 @@ class Balls(Arithmetic):
     def convolve(self, left: Array, right: Array) -> Array:
         return self.array((arb_poly(left.tolist()) * arb_poly(right.tolist())).coeffs())
 
+    def hull(self, left: Scalar, right: Scalar) -> Scalar:
+        return left.union(right)
+
     def bounds_tolerance(self) -> float | None:
         # A later try means that the bounds were too wide, and more bits will not narrow them.
         if self.digits > MAX_DIGITS_FROM_FLOATS or not self.first_try:

@@ -300,6 +300,18 @@ class Arithmetic(ABC):
         """`less` for a step of a search. If `rounds` is set, confirm the result with `less`."""
         return bool(left < right) if self.rounds else self.less(left, right)
 
+    def hull(self, left: Scalar, right: Scalar) -> Scalar:
+        """A scalar that stands for every number from `left` to `right`, as only a ball can.
+
+        >>> from eaexact.arithmetic.balls import Balls
+        >>> ar = Balls(5)
+        >>> ar.hull(ar.zero, ar.one).contains(0.5)
+        True
+        """
+        if not left == right:
+            raise Imprecise("one number cannot stand for two")
+        return left
+
     def check_underflow(
         self, values: Array, floor: float = 0.0, possible: Callable[[], ArrayLike] | None = None
     ) -> None:

@@ -45,6 +45,11 @@ class Lumping(MarkovChain):
     def _classes(self) -> Classes:
         return structure(self, _checked_classes, ar=_BinaryRationals())
 
+    @property
+    def partition(self) -> Hashable:
+        """Each key with the states that it merges."""
+        return frozenset((key, frozenset(states)) for key, states in self._classes.items())
+
     def _key_of(self, state: State) -> Hashable:
         return self.key.key(self.base.label(state))
 

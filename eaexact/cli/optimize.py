@@ -31,6 +31,11 @@ def configure(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("what is optimized")
     add = group.add_argument
     add("--over", metavar="P[=A..B]", help="a symbol, and a closed interval; default its range")
+    add(
+        "--per-state",
+        action="store_true",
+        help="the best value in each state; --over may then list a key's values, as in flips=1..10",
+    )
     add("--show", metavar="NAME", default="mean", help=", ".join(OPTIMIZABLE))
     add("--at", metavar="T", help=f"the generation, for {' and '.join(BY_GENERATION)}")
     goal = group.add_mutually_exclusive_group().add_argument
@@ -50,6 +55,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.per_state:
+        from eaexact.cli import per_state  # Only this option needs all that it imports.
+
+        return per_state.run(args)
     name, between = _read_over(args.over)
     keys = model_options.read_keys(args)
     model = model_options.with_target(model_options.model_of(keys, args), args)

@@ -72,7 +72,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    over = unique(map(_read_axis, args.over))
+    over = unique(map(read_axis, args.over))
     keys = model_options.read_keys(args)
     family, grid = arranged(keys, over)
     question = _question(args)
@@ -122,7 +122,7 @@ def _check_table(args: Namespace, axes: list[str], keys: Keys, grid: list[Parame
             divisor_at(divisor, {**keys, **grid[0]})
 
 
-def _read_axis(word: str) -> tuple[str, list[Any]]:
+def read_axis(word: str) -> tuple[str, list[Any]]:
     """A key and its values, as text or lists of text."""
     key, _, typed = word.partition("=")
     if not (key.strip() and typed.strip()):

@@ -51,12 +51,15 @@ class Curve(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """One pair of axes. With `log`, the vertical one is logarithmic."""
+    """One pair of axes. With `log`, the vertical one is logarithmic. An axis with names shows
+    them in place of 0, 1, ..."""
 
     xlabel: str
     ylabel: str
     curves: Sequence[Curve]
     log: bool = False
+    x_names: Sequence[str] = ()
+    y_names: Sequence[str] = ()
 
 
 def format_of(path: str | Path) -> str:
@@ -146,6 +149,10 @@ def draw(axes: Axes, panel: Panel) -> None:
         colours[group] = {"color": line.get_color()}
     axes.set(xlabel=_literal(panel.xlabel), ylabel=_literal(panel.ylabel))
     axes.locator_params("x", integer=whole)
+    if names := panel.x_names:
+        axes.set_xticks(range(len(names)), list(map(_literal, names)), rotation=90)
+    if names := panel.y_names:
+        axes.set_yticks(range(len(names)), list(map(_literal, names)))
     if panel.log:
         axes.set_yscale("log")
     axes.grid(alpha=0.25)

@@ -63,6 +63,22 @@ class OneParent(Banded):
         mutation, bits = self.ea.mutation, self.size - 1
         return mutation.independent_rate(bits) if mutation.reaches_everything(bits) else None
 
+    def levels(self, ar: Arithmetic) -> Array:
+        """Whole numbers that order the states as their fitness does."""
+        return _levels(ar, self.ea)
+
+    def flip_counts(self, ar: Arithmetic) -> Law:
+        """The law of the number of bits that the mutation flips."""
+        return _flip_counts(ar, self.ea)
+
+    def starts_like(self, other: OneParent) -> bool:
+        """Whether the two starts are described alike."""
+        mine, theirs = self.ea, other.ea
+        return (mine.start_population, mine.start_law) == (
+            theirs.start_population,
+            theirs.start_law,
+        )
+
     def start(self, ar: Arithmetic) -> tuple[Array, Array]:
         return _start(ar, self.ea)
 

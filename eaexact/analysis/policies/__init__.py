@@ -1,0 +1,1 @@
+"""The best action for each state: a Markov decision process made of a family of models."""

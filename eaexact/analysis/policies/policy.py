@@ -1,0 +1,228 @@
+"""`Policy`: an action for each state, with its mean time and the chain that follows it."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Iterable
+from contextlib import suppress
+
+from eaexact.analysis.policies.actions import Name
+from eaexact.analysis.policies.following import Following
+from eaexact.analysis.policies.questions import Family, Found
+from eaexact.chains.by_state import ByState
+from eaexact.chains.model import Model
+from eaexact.chains.protocol import State, StateFunction
+from eaexact.display.cells import Cell, short_text
+from eaexact.display.notebook import Shown
+from eaexact.display.plots import MAX_LABELLED_STATES, Axes, Curve, FileName, Panel, show
+from eaexact.display.table import Table
+from eaexact.driver.driver import Answer
+from eaexact.errors import InputError, UnknownWord, in_words
+from eaexact.jobs.copying import Portable
+from eaexact.models.populations import PopulationModel
+from eaexact.paths.user_function import UserFunction
+from eaexact.values.expressions import symbols_of
+from eaexact.values.reading import read_value
+
+PLOTTED = ("policy", "means")
+
+
+class Policy(Shown, Portable):
+    """An action for each state, as `best_policy` gives it.
+
+    Attributes:
+        mean: The mean time from the start. It is `math.inf` if the target may be missed.
+        policy: The action for each state short of the target that any actions lead to.
+        means: The mean time from each state.
+        ties: All the best actions of each state that has several. In digits and floats, they are
+            those that are too close to be told apart.
+        model: The chain that follows the policy, and stays in the target once it is there.
+        space: The states that the policy sees, in words.
+        certified: Whether it is proved that no policy has a smaller mean, to the digits given.
+
+    >>> import eaexact as ea
+    >>> def rls(flips):
+    ...     return ea.Plus(ea.OneMax(3), size=1, mutation=ea.FlipExactly(flips))
+    >>> best = ea.best_policy(rls, among=[1, 2, 3])
+    >>> best.policy, best.ties, best.space, best.certified
+    ({0 ones: 3, 1 one: 2, 2 ones: 1}, {}, 'populations of numbers of ones', True)
+    >>> best.mean, best.means[0, 0, 1, 0], best.model.hitting_time().variance
+    (Fraction(19, 8), Fraction(3, 1), Fraction(367, 64))
+    """
+
+    def __init__(self, _family: Family, _found: Found, _by_drift: bool = False) -> None:
+        self._family = _family
+        self._by_drift = _by_drift
+        self._exact = _found.exact
+        chosen = {state: _found.chosen[state] for state in _in_order(_found.chosen)}
+        self._states = [state for state, action in chosen.items() if action]
+        self.model: Model = Following(_family.actions[0], chosen)
+        labels = {state: self.model.label(state) for state in chosen}
+        self.mean: Answer = _found.mean
+        self.means: dict[State, Answer] = ByState(
+            {labels[state]: _found.means[state] for state in chosen}, self.model
+        )
+        self.policy: dict[State, Name] = ByState(
+            {labels[state]: action.name for state, action in chosen.items() if action}, self.model
+        )
+        self.ties: dict[State, tuple[Name, ...]] = ByState(
+            {labels[s]: _found.ties[s] for s in chosen if s in _found.ties}, self.model
+        )
+        self.space = self.model.space
+        self.certified = not (_by_drift or _family.numbers.get("float"))
+
+    def maximizing_drift(self, potential: StateFunction) -> Policy:
+        """Another policy of the same actions: the one under which a potential falls fastest.
+
+        In each state it takes the action with the greatest drift for each unit of cost, and of
+        equal ones the first. On an interval that is found by a search, in floats.
+
+        Args:
+            potential: A function from states to numbers, such as the distance from the optimum.
+
+        >>> import eaexact as ea
+        >>> def rls(flips):
+        ...     return ea.Plus(ea.OneMax(3), size=1, mutation=ea.FlipExactly(flips))
+        >>> best = ea.best_policy(rls, among=[1, 2, 3])
+        >>> best.mean, best.maximizing_drift(lambda state: 3 - state.members[0]).mean
+        (Fraction(19, 8), Fraction(11, 4))
+        """
+        family = self._family.in_floats() if self._family.interval else self._family
+        return Policy(family, family.steepest(UserFunction.of(potential, "the potential")), True)
+
+    def remarks(self) -> list[str]:
+        """What is known of the result, in sentences.
+
+        >>> import eaexact as ea
+        >>> coin = ea.Chain([["1 - p", "p"], [0, 1]], target=1)
+        >>> ea.best_policy(coin, over="p", between=(0, "1/2")).remarks()
+        ['Certified: no policy with p in [0, 1/2] has a smaller mean.', 'The policy sees states.']
+        """
+        found = [self._standing(), f"The policy sees {self.space}."]
+        if self.ties:
+            how = "equally good" if self._exact else "too close to be told apart"
+            found.append(f"In {self._of_all(len(self.ties))}, several actions are {how}.")
+        lost = sum(mean is math.inf for mean in self.means.values())
+        if lost:
+            who = "it may miss" if self._by_drift else "no policy is sure to reach"
+            found.append(f"From {self._of_all(lost)}, {who} the target.")
+        return found
+
+    def _of_all(self, count: int) -> str:
+        return f"{count:,} of the {len(self.policy):,} states"
+
+    def _standing(self) -> str:
+        interval = self._family.interval
+        within = f"of these {len(self._family.actions):,} actions"
+        if interval:
+            within = f"with {interval.symbol} in [{interval.low}, {interval.high}]"
+        if self._by_drift:
+            how = ", as far as a numerical search found" if interval else ""
+            return f"The policy {within} that has the greatest drift{how}."
+        if self.certified:
+            return f"Certified: no policy {within} has a smaller mean."
+        if interval:
+            return f"Not certified: the best policy {within} that a numerical search found."
+        return f"In floats: no policy {within} has a smaller mean, but for rounding."
+
+    def table(self) -> Table:
+        """A row for each state, with its action, its mean time and any ties.
+
+        >>> import eaexact as ea
+        >>> coin = ea.Chain([["1 - p", "p"], [0, 1]], target=1)
+        >>> ea.best_policy(coin, over="p", among=["1/4", "1/2"]).table().records()
+        [{'state': 0, 'action': '1/2', 'mean': Fraction(2, 1)}]
+        """
+        columns = ["state", self._action_word, "mean"]
+        rows: list[list[Cell]] = [[s, action, self.means[s]] for s, action in self.policy.items()]
+        if self.ties:
+            columns.append("ties")
+            for row in rows:
+                row.append(", ".join(map(short_text, self.ties.get(row[0], ()))))
+        return Table(columns, rows, self._heading, self.remarks())
+
+    def _shown(self) -> Table:
+        return self.table()
+
+    @property
+    def _action_word(self) -> str:
+        return str(self._family.interval.symbol) if self._family.interval else "action"
+
+    @property
+    def _heading(self) -> str:
+        return f"{'mean' if self._by_drift else 'least mean'} time {short_text(self.mean)}"
+
+    def __repr__(self) -> str:
+        return "\n".join([self._heading, *self.remarks()])
+
+    def plot(
+        self,
+        quantity: str | None = None,
+        *,
+        ax: Axes | None = None,
+        label: str = "",
+        save: FileName | None = None,
+    ) -> Axes:
+        """Draw the action of each state, or the mean time from each.
+
+        Args:
+            quantity: "policy", which is the default, or "means".
+            ax: Matplotlib axes to draw on; by default those of a new figure. They are returned.
+            label: The curve's name in the legend.
+            save: A file for the figure, ending in .png, .pdf or .svg.
+
+        >>> import eaexact as ea
+        >>> def rls(flips):
+        ...     return ea.Plus(ea.OneMax(3), size=1, mutation=ea.FlipExactly(flips))
+        >>> ea.best_policy(rls, among=[1, 2, 3]).plot().lines[0].get_ydata().tolist()
+        [3.0, 2.0, 1.0]
+        """
+        return show(self.panel(quantity or "policy"), ax, label, save)
+
+    def panel(self, quantity: str) -> Panel:
+        """What `plot` draws of a `quantity`, as plain data."""
+        if quantity not in PLOTTED:
+            raise UnknownWord("quantity", quantity, PLOTTED)
+        if not self.policy:
+            raise InputError("there is nothing to draw: every start is a target")
+        across, x, x_names = self._places()
+        if quantity == "means":
+            curve = Curve("", x, [self.means[state] for state in self.policy])
+            return Panel(across, "mean time", [curve], x_names=x_names)
+        actions = list(self.policy.values())
+        y_names: list[str] = []
+        y = _as_numbers(actions)
+        if y is None:
+            y_names = list(dict.fromkeys(in_words(action.name) for action in self._family.actions))
+            y = [y_names.index(in_words(action)) for action in actions]
+        curve = Curve("", x, y, "o" if y_names else "")
+        return Panel(across, self._action_word, [curve], x_names=x_names, y_names=y_names)
+
+    def _places(self) -> tuple[str, list[Cell], list[str]]:
+        """What the states are, the place of each on an axis, and their names if those are few."""
+        model = self._family.actions[0].model
+        if all(isinstance(state, numbers.Real) for state in self._states):
+            return self.space, self._states, []
+        single = isinstance(model, PopulationModel) and model.size == 1
+        if single and self.space.endswith("numbers of ones"):
+            return "ones", [ones for ((ones, _),) in self._states], []
+        names = list(map(in_words, self.policy)) if len(self.policy) <= MAX_LABELLED_STATES else []
+        return self.space, list(range(len(self.policy))), names
+
+
+def _in_order(states: Iterable[State]) -> list[State]:
+    """Rising if they have an order, and else as they were found."""
+    try:
+        return sorted(states)
+    except TypeError:
+        return list(states)
+
+
+def _as_numbers(names: list[Name]) -> list[Cell] | None:
+    """The actions as numbers, if they all are such."""
+    with suppress(InputError):
+        values = list(map(read_value, names))
+        if not any(map(symbols_of, values)):
+            return list(map(float, values))
+    return None

@@ -18,6 +18,7 @@ from benchmarks.workloads import POINT, all_workloads
 
 STORM_RATIO = 20  # wanted wherever Storm takes over a second
 SOUND_STORM_RATIO = 10
+POLICY_STORM_RATIO = 2
 SOUND_STORM_TOLERANCE = 2e-6
 
 
@@ -89,6 +90,12 @@ def row(workload, with_storm):
         ratio = theirs.seconds / ours.seconds
         text = f"Storm, sound {theirs.seconds:.3g} s: {ratio:.3g}x, wanted {SOUND_STORM_RATIO}x"
         peers.append(judged(text, ratio >= SOUND_STORM_RATIO))
+    if with_storm and workload.policy_storm:
+        theirs = best_of(workload.policy_storm, number)
+        ratio = theirs.seconds / ours.seconds
+        text = f"Storm, loading too {theirs.seconds:.3g} s: {ratio:.3g}x"
+        peers.append(judged(f"{text}, wanted {POLICY_STORM_RATIO}x", ratio >= POLICY_STORM_RATIO))
+        others.append(theirs.value)
     if known := workload.known:
         others.append(number(known()) if callable(known) else Fraction(known))
     for other in others:

@@ -15,7 +15,7 @@ from importlib import import_module
 from pathlib import Path
 
 import eaexact as ea
-from benchmarks import by_hand, columns_by_hand, one_parent, special_scripts, written_rows
+from benchmarks import by_hand, columns_by_hand, one_parent, policies, special_scripts, written_rows
 from benchmarks import moran as neutral
 
 POINT = Fraction(1, 7)
@@ -32,6 +32,7 @@ class Workload:
     megabytes: float | None = None
     memory_ratio: float | None = None
     sound_storm: Callable | None = None  # the same answer by Storm's sound engine, in floats
+    policy_storm: Callable | None = None  # makes the job in which Storm loads and solves a process
     given: Callable | None = None  # makes the product's argument, before the clock starts
 
 
@@ -206,6 +207,14 @@ def array_workloads():
     yield beside(name, product, script, 7, ratio=2, tolerance=0)
 
 
+def policy_workloads():
+    script = {"a script": (partial(policies.by_backward_induction, 1000), 2)}
+    product = partial(policies.best_flips, 1000, float=True)
+    yield Workload("policy: float, 1,000 actions, l = 1,000", product, script, tolerance=1e-10)
+    product, storm = partial(policies.best_flips, 100), partial(policies.flips_in_storm, 100)
+    yield Workload("policy: exact, 100 actions, l = 100", product, policy_storm=storm)
+
+
 def all_workloads():
     for size, classes, ratio in [(12, 3, None), (24, 3, None), (10, 5, 10), (36, 3, 10)]:
         name = f"exact BTS ({size}, {classes})"
@@ -273,6 +282,7 @@ def all_workloads():
     yield from column_workloads()
     yield from band_workloads()
     yield from array_workloads()
+    yield from policy_workloads()
     program = Path(sys.executable).with_name("eaexact")
     yield Workload(
         "command line, small exact answer",

@@ -22,16 +22,16 @@ from typing import NamedTuple
 from flint import arb, arb_mat
 
 from eaexact.analysis.constants import name_of
-from eaexact.arithmetic.answers import Ball
+from eaexact.arithmetic.answers import LARGEST_FLOAT, SMALLEST_FLOAT, Ball
 from eaexact.budget import progress
-from eaexact.errors import InputError, LimitError, brief
+from eaexact.display.plots import Axes, Curve, FileName, Panel, show
+from eaexact.errors import InputError, LimitError, UnknownWord, brief
 from eaexact.values.expressions import (
     ONE,
     Expr,
     Numeric,
     Value,
     apply,
-    exp,
     sign,
     substitute,
     symbols_of,
@@ -81,6 +81,9 @@ class Asymptotics:
         errors: How far off each coefficient may be, as far as the fits show.
         constants: For each coefficient, a simple constant that its digits support, or None.
         sizes: The sizes whose values were fitted.
+        largest: The term that grows fastest.
+        ratios: For each size, the value divided by that term.
+        residuals: For each size, what the named terms leave of that ratio.
 
     >>> import eaexact as ea
     >>> found = ea.asymptotics(lambda n: n * (n + 1) // 2, range(2, 12), terms=["n^2", "n"])
@@ -93,6 +96,44 @@ class Asymptotics:
     errors: list[float]
     constants: list[str | None]
     sizes: list[int]
+    largest: str
+    ratios: list[float]
+    residuals: list[float]
+
+    def plot(
+        self,
+        quantity: str | None = None,
+        *,
+        ax: Axes | None = None,
+        label: str = "",
+        save: FileName | None = None,
+    ) -> Axes:
+        """Draw the values beside the expansion, both divided by the largest term.
+
+        Args:
+            quantity: "ratio", which is the default, or "residual" for the distance between the two.
+            ax: Matplotlib axes to draw on; by default those of a new figure. They are returned.
+            label: What goes before each curve's name in the legend.
+            save: A file for the figure, ending in .png, .pdf or .svg.
+
+        >>> import eaexact as ea
+        >>> ea.asymptotics(lambda n: n * n + n, range(2, 12), terms=["n^2"]).plot().get_ylabel()
+        'f(n) / (n^2)'
+        """
+        divided = "" if self.largest == "1" else f" / ({self.largest})"
+        if quantity == "residual":
+            curve = Curve("", self.sizes, map(abs, self.residuals))
+            panel = Panel("n", f"|f(n) - expansion|{divided}", [curve], log=any(self.residuals))
+        elif quantity in (None, "ratio"):
+            fitted = [ratio - rest for ratio, rest in zip(self.ratios, self.residuals, strict=True)]
+            curves = [
+                Curve("computed values", self.sizes, self.ratios, "o"),
+                Curve("conjectured expansion", self.sizes, fitted, "-"),
+            ]
+            panel = Panel("n", f"f(n){divided}", curves)
+        else:
+            raise UnknownWord("quantity", quantity, ["ratio", "residual"])
+        return show(panel, ax, label, save)
 
     def __str__(self) -> str:
         written = ""
@@ -153,15 +194,25 @@ def asymptotics(
         answers.append(f(n))
     with precision(BITS):
         values = [_ball(answer, n) for answer, n in zip(answers, ns, strict=True)]
-        columns = [[_term_at(term, n) for n in ns] for term in named]
+        columns = [[to_arb(_at(term, n)) for n in ns] for term in named]
         fit = _settled(list(_fits(columns, powers, ns, values)), orders.index(min(orders)))
         pairs = list(zip(*fit, strict=True))
+        if any(abs(c) > e and not SMALLEST_FLOAT < abs(c) < LARGEST_FLOAT for c, e in pairs):
+            raise LimitError("a coefficient is past the range of floats", "scale its term")
+        largest = orders.index(max(orders))
+        scales = columns[largest]
+        fitted = (
+            arb_mat([[number.mid() for number in fit.coefficients]]) * arb_mat(columns)
+        ).entries()
         return Asymptotics(
             terms=[text(term) for term in named],
             coefficients=[_rounded(float(number), float(error)) for number, error in pairs],
             errors=[float(error) for error in fit.errors],
             constants=[name_of(number.mid(), error) for number, error in pairs],
             sizes=ns,
+            largest=text(named[largest]),
+            ratios=[float(value / scale) for value, scale in zip(values, scales, strict=True)],
+            residuals=[float((v - f) / s) for v, f, s in zip(values, fitted, scales, strict=True)],
         )
 
 
@@ -186,18 +237,22 @@ def _order_of(term: Value) -> Order:
         return CONSTANT._replace(power=ONE)
     if term.op == "log" and first.op == "symbol":
         return CONSTANT._replace(logs=ONE)
-    if term.op == "exp" and first.op == "symbol":
-        return CONSTANT._replace(base=exp(1))
+    if term.op == "exp" and _is_multiple_of_n(first):
+        return CONSTANT._replace(base=_at(term, 1))
     if term.op == "^" and isinstance(last, Fraction):
         return _order_of(first).raised(last)
-    if term.op == "^" and not symbols_of(first) and last.op == "symbol":
-        return CONSTANT._replace(base=first)
+    if term.op == "^" and not symbols_of(first) and _is_multiple_of_n(last):
+        return CONSTANT._replace(base=_at(term, 1))
     if term.op in ("*", "/"):
         return _order_of(first).times(_order_of(last).raised(ONE if term.op == "*" else -ONE))
     raise InputError(
         f"the growth of {brief(text(term))} is not known",
         "write each term as a product of powers of n and log(n), and of c^n",
     )
+
+
+def _is_multiple_of_n(exponent: Expr) -> bool:
+    return _order_of(exponent) == CONSTANT._replace(power=ONE)
 
 
 def _lower_powers(orders: Sequence[Order], room: int) -> list[list[Order]]:
@@ -222,8 +277,8 @@ def _lower_powers(orders: Sequence[Order], room: int) -> list[list[Order]]:
     return powers
 
 
-def _term_at(term: Value, n: int) -> arb:
-    return to_arb(substitute(term, dict.fromkeys(symbols_of(term), Fraction(n))))
+def _at(term: Value, n: int) -> Value:
+    return substitute(term, dict.fromkeys(symbols_of(term), Fraction(n)))
 
 
 def _ball(answer: Numeric | Ball, n: int) -> arb:

@@ -50,6 +50,22 @@ def test_roots_and_exponentials():
     assert found.coefficients[0] == pytest.approx(math.pi**-0.5, rel=1e-9)
 
 
+@pytest.mark.parametrize("term", ["2^-n", "(1/2)^n", "exp(-n*log(2))", "4^(-n/2)"])
+def test_an_exponential_is_read_however_it_is_written(term):
+    found = ea.asymptotics(lambda n: Fraction(3 * n, (n + 1) * 2**n), SIZES, terms=[term])
+    assert found.constants == ["3"]
+
+
+def test_the_plot_shows_the_values_and_the_expansion():
+    found = ea.asymptotics(lambda n: 2 * n * n + 3 * n + 5, SIZES, terms=["n", "n^2"])
+    points, curve = found.plot().lines
+    assert points.get_ydata() == pytest.approx([2 + 3 / n + 5 / n**2 for n in SIZES])
+    assert curve.get_ydata() == pytest.approx([2 + 3 / n for n in SIZES])
+    assert found.plot("residual").lines[0].get_ydata() == pytest.approx([5 / n**2 for n in SIZES])
+    with pytest.raises(ea.InputError, match="unknown quantity"):
+        found.plot("mean")
+
+
 def test_a_sum_of_squares_is_named():
     def total(n):
         return sum(Fraction(1, k * k) for k in range(1, n + 1))
@@ -82,6 +98,7 @@ def test_every_digit_given_is_right(coefficients):
         (abs, range(20), ["n"], "a size"),
         (lambda n: math.inf, SIZES, ["n"], r"f\(50\)"),
         (lambda n: ea.symbol("p"), SIZES, ["n"], "no number"),
+        (lambda n: 10**400 * n, SIZES, ["n"], "range of floats"),
         ([1, 2], SIZES, ["n"], "function of the size"),
     ],
 )

@@ -140,6 +140,11 @@ SECONDS_PER_RATIONAL_PRODUCT = 5e-8
 # The digits of that term, for each bit.
 SECONDS_PER_RATIONAL_PRODUCT_BIT = 3e-10
 
+# --- arithmetic.recurrent_signs ---
+
+# Each bit of the exact coefficients of a series.
+SECONDS_PER_EXACT_TAIL_BIT = 2e-8
+
 # --- linear.dissection ---
 
 # Assembling one entry of a front, and passing it on.
@@ -172,6 +177,17 @@ RATIO_ELIMINATION_TO_GRID = 0.3
 SECONDS_PER_TILE = 3
 # How much more an entry costs in a sparse product than in a dense one.
 RATIO_SPARSE_TO_DENSE_ENTRY = 5
+
+# --- linear.perron and linear.powers ---
+
+# A step of inverse iteration takes so many products with the matrix.
+RATIO_INVERSE_STEP_TO_PRODUCT = 10
+# A shift takes so many steps, beside the solve of a dense block.
+RATIO_SHIFT_TO_INVERSE_STEP = 4
+# A characteristic polynomial and its roots, for each unit of states⁴ · words in an entry.
+SECONDS_PER_CHARACTERISTIC_STEP = 3e-9
+# Where squares in balls fall short, that polynomial may take so long for each bit that they had.
+SECONDS_FOR_POLYNOMIAL_PER_BIT = 1e-3
 
 # --- linear.solvers ---
 

@@ -35,6 +35,7 @@ Tick = dict[Function, Callable[[], Scalar]]  # Each value is checked only if it 
 Less = Callable[[Scalar, Scalar], bool]
 
 SAMPLE_TICKS = 16  # After so many ticks, their cost is projected to the horizon.
+QUANTILE_DIGITS = 15  # Balls make certain of an integer, and are far quicker than fractions.
 QUANTILE_RESOLUTION = 10**10  # A quantile in floats is right to one part in so many.
 
 

@@ -1,25 +1,35 @@
 """`HittingTime`: all that can be asked of the time T at which a chain first meets its target.
 
 T is the cost of the start plus the costs of the steps until then. It is infinite on a path that
-never arrives. The computations are in `moments`, `passage` and `distribution`.
+never arrives. The computations are in the modules that each method names.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Generic, Unpack, overload
 
 from numpy import float64
 from numpy.typing import NDArray
 
-from eaexact.arithmetic.answers import UNDECIDED, Undecided
-from eaexact.arithmetic.protocol import Scalar
+from eaexact.arithmetic.answers import Absent
 from eaexact.caching import cached_property
-from eaexact.chains import distribution, moments, passage, quick_look, rowwise, time_plots
+from eaexact.chains import (
+    classes,
+    distribution,
+    domination,
+    generating,
+    moments,
+    passage,
+    quasi_stationary,
+    quick_look,
+    rowwise,
+    time_plots,
+)
 from eaexact.chains.by_state import Arrivals, ByState, N, Visits
 from eaexact.chains.by_time import by_time
+from eaexact.chains.domination import Domination
 from eaexact.chains.moments import Statistic
 from eaexact.chains.passage import Clock
 from eaexact.chains.protocol import MarkovChain, State, StateFunction
@@ -32,8 +42,8 @@ from eaexact.display.plots import Axes, FileName, show
 from eaexact.display.table import Table
 from eaexact.driver.driver import Answer, Driver, Numbers, structure
 from eaexact.driver.leading_terms import LeadingDriver
-from eaexact.errors import InputError, UnknownWord
-from eaexact.formulas.formula import Formula, Series
+from eaexact.errors import InputError, UnknownWord, brief
+from eaexact.formulas.formula import Series
 from eaexact.formulas.series import Approach
 from eaexact.jobs.copying import Portable
 from eaexact.paths.user_function import UserFunction
@@ -42,31 +52,6 @@ from eaexact.values.reading import about, read_integer, read_probability, read_v
 from eaexact.values.substitution import symbols_in
 
 MAX_ORDER = 100  # Each order of moment takes one more solve, and its numbers grow like a factorial.
-QUANTILE_DIGITS = 15  # Balls make certain of an integer, and are far quicker than fractions.
-COMPARISON_DIGITS = 30  # An irrational probability is compared as a ball with so many digits.
-
-
-@dataclass(frozen=True)
-class Domination:
-    """Whether P(S > t) >= P(T > t) for all t up to a horizon. It is true only if that `holds`.
-
-    Args:
-        holds: True, False or UNDECIDED.
-        horizon: The last t that was checked.
-        time: The first t at which it fails, or else the first at which it cannot be told.
-
-    >>> import eaexact as ea
-    >>> time = ea.Chain([["1/2", "1/2"], [0, 1]], target=1).hitting_time()
-    >>> time.starting(1).dominates(time, horizon=5)
-    Domination(holds=False, horizon=5, time=0)
-    """
-
-    holds: bool | Undecided
-    horizon: int
-    time: int | None = None
-
-    def __bool__(self) -> bool:
-        return bool(self.holds)
 
 
 class HittingTime(Shown, Portable, Generic[N]):
@@ -307,26 +292,56 @@ class HittingTime(Shown, Portable, Generic[N]):
 
     @cached_property
     def _in_balls(self) -> Driver:
-        return Driver(self.model, digits=QUANTILE_DIGITS)
+        return Driver(self.model, digits=distribution.QUANTILE_DIGITS)
 
     def generating_function(self, z: Numeric = "z") -> N:
         """E[z^T; T finite].
 
         Args:
-            z: A new symbol, or a number from 0 to 1.
+            z: A new symbol, or a number from 0 on. Past 1 the answer grows, until it is infinite.
 
         >>> import eaexact as ea
-        >>> ea.Chain([["1/2", "1/2"], [0, 1]], target=1).hitting_time().generating_function()
-        z/(2 - z)
+        >>> time = ea.Chain([["1/2", "1/2"], [0, 1]], target=1).hitting_time()
+        >>> time.generating_function(), time.generating_function(1.5), time.generating_function(2)
+        (z/(2 - z), Fraction(3, 1), inf)
         """
-        z = read_probability(z, "the argument of a generating function")
+        with about("the argument of a generating function"):
+            z = read_value(z)
         shared = symbols_of(z) & self._symbols_with_cost
         if shared:
             raise InputError(
                 f"the model has a symbol {min(shared)}", "give the argument another name"
             )
         discounted = Discounted(self.clock.reduced(self.model), self.clock, z)
-        return HittingTime[N](discounted, **self.numbers).probability
+        return Driver(discounted, **self.numbers)(generating.value)
+
+    @cached_property
+    def escape_rate(self) -> N:
+        """The chance of arriving in the next generation, in the long run, if not yet arrived.
+
+        It is 1 - ρ, where P(T > t) falls like ρ^t, and it is for each generation whatever the cost.
+        It is 0 if the target may be missed, and 1 if T is bounded. Asked exactly, it is a fraction
+        if it is one, and else a `Ball`.
+
+        >>> import eaexact as ea
+        >>> ea.Plus(ea.OneMax(3), size=1).hitting_time().escape_rate
+        Fraction(4, 27)
+        """
+        return self._ask(classes.escape_rate, self.clock)
+
+    @cached_property
+    def quasi_stationary(self) -> dict[State, N] | Absent:
+        """The limit of the state's law, given that the target has not been met.
+
+        It is `UNDEFINED` if there is no limit, as when the law goes round a cycle or T is bounded.
+
+        >>> import eaexact as ea
+        >>> ea.Chain([["1/2", "1/2", 0], ["1/4", "1/4", "1/2"], [0, 0, 1]], target=2
+        ...     ).hitting_time().quasi_stationary
+        {0: Fraction(1, 2), 1: Fraction(1, 2)}
+        """
+        law = self._ask(quasi_stationary.limit)
+        return Visits(law, self.model) if isinstance(law, dict) else law
 
     @property
     def _symbols_with_cost(self) -> frozenset[str]:
@@ -349,31 +364,31 @@ class HittingTime(Shown, Portable, Generic[N]):
         """
         return LeadingTerms(self, variable, point, side)
 
-    def dominates(self, other: HittingTime, horizon: int) -> Domination:
+    def dominates(self, other: HittingTime, horizon: int | None = None) -> Domination:
         """Whether this time is stochastically at least another: P(T > t) >= P(other > t).
 
         Args:
             other: Another hitting time. Both must be exact or in certified digits.
-            horizon: The last t to check. Nothing is said of later times.
+            horizon: The last t to check. With none, it is for every t: that is decided through the
+                tails of the two times, or else left `UNDECIDED`.
 
         >>> import eaexact as ea
         >>> coin = ea.Chain([["1 - p", "p"], [0, 1]], target=1)
-        >>> coin.at(p="1/3").hitting_time().dominates(coin.at(p="1/2").hitting_time(), horizon=20)
-        Domination(holds=True, horizon=20, time=None)
+        >>> slow, quick = (coin.at(p=p).hitting_time() for p in ("1/3", "1/2"))
+        >>> slow.dominates(quick)
+        Domination(holds=True, horizon=None, time=None)
+        >>> quick.dominates(slow, horizon=20)
+        Domination(holds=False, horizon=20, time=1)
         """
+        if not isinstance(other, HittingTime):
+            raise InputError(f"{brief(other)} is no hitting time", "pass model.hitting_time()")
         for time in (self, other):
             if time.model.symbols or not (time._is_exact or time.numbers.get("digits")):
                 raise InputError("domination is decided on exact numbers or certified digits only")
-        times = range(read_integer(horizon, "horizon") + 1)
-        verdicts = list(map(_at_least, self.survival(times), other.survival(times)))
-        close = [t for t in times if verdicts[t] is UNDECIDED]
-        if close:  # Where both survival functions are near 1, the cdfs have the sharper balls.
-            for t, mine, theirs in zip(close, self.cdf(close), other.cdf(close), strict=True):
-                verdicts[t] = _at_least(theirs, mine)
-        for verdict in (False, UNDECIDED):
-            if verdict in verdicts:
-                return Domination(verdict, horizon, verdicts.index(verdict))
-        return Domination(True, horizon)
+        longer, shorter = (domination.Time(time._ask, time.clock) for time in (self, other))
+        if horizon is None:
+            return domination.for_all_time(longer, shorter)
+        return domination.up_to(longer, shorter, read_integer(horizon, "horizon"))
 
     def plot(
         self,
@@ -428,14 +443,6 @@ class HittingTime(Shown, Portable, Generic[N]):
         return f"<the hitting time of {briefly(self.model)}{mean}>"
 
 
-def _at_least(left: Answer, right: Answer) -> bool | Undecided:
-    return _comparable(left) >= _comparable(right)
-
-
-def _comparable(chance: Answer) -> Scalar:
-    return chance.at(digits=COMPARISON_DIGITS) if isinstance(chance, Formula) else chance
-
-
 class LeadingTerms(HittingTime[Series]):
     """A hitting time whose every quantity is a series of one term, or 0, infinite or undefined."""
 
@@ -462,3 +469,11 @@ class LeadingTerms(HittingTime[Series]):
 
     def generating_function(self, z: Numeric = "z") -> Series:
         raise InputError("take the generating function's series instead")
+
+    @cached_property
+    def escape_rate(self) -> Series:
+        raise InputError("take the series of the escape rate's formula instead")
+
+    @cached_property
+    def quasi_stationary(self) -> dict[State, Series]:
+        raise InputError("take the series of the quasi-stationary law's formulas instead")

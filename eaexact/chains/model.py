@@ -13,7 +13,7 @@ from numpy import float64
 from numpy.typing import NDArray
 
 from eaexact.arithmetic.answers import Ball, Exact
-from eaexact.chains import rowwise, stationary
+from eaexact.chains import mixing, rowwise, stationary
 from eaexact.chains.by_state import ByState, StateLaw
 from eaexact.chains.hitting import HittingTime
 from eaexact.chains.lumping import Lumping
@@ -243,6 +243,36 @@ class Model(MarkovChain):
         {0: Fraction(2, 3), 1: Fraction(1, 3)}
         """
         return stationary.law(self, **numbers)
+
+    def spectral_gap(self, **numbers: Unpack[Numbers]) -> Answer:
+        """1 less the second largest modulus of an eigenvalue of `matrix()`, ignoring the target.
+
+        It is 0 if the chain is periodic or has two closed classes. Asked exactly, it is a fraction
+        if it is one, and else a `Ball`.
+
+        Args:
+            **numbers: `digits=D`, `float=True` or `arithmetic=`; exact by default.
+
+        >>> import eaexact as ea
+        >>> ea.Comma(ea.OneMax(10), size=1, offspring=1).spectral_gap()
+        Fraction(1, 5)
+        """
+        return mixing.spectral_gap(self, **numbers)
+
+    def mixing_time(self, distance: Numeric = "1/4", **numbers: Unpack[Numbers]) -> int | float:
+        """The first generation at which the law from every state is near the stationary law.
+
+        It ignores the target, and is infinite if the chain is periodic or has two closed classes.
+
+        Args:
+            distance: The greatest total variation that counts as near, between 0 and 1.
+            **numbers: `digits=D`, `float=True` or `arithmetic=`; exact by default.
+
+        >>> import eaexact as ea
+        >>> ea.Chain([["3/4", "1/4"], ["1/4", "3/4"]]).mixing_time("1/16")
+        3
+        """
+        return mixing.mixing_time(self, distance, **numbers)
 
     @overload
     def drift(

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal, TypeAlias
 
-from eaexact.chains import stationary
+from eaexact.chains import mixing, stationary
 from eaexact.errors import InputError
 
 # A hitting time and a trace look up here how to show themselves, so their classes lie above.
@@ -121,6 +121,32 @@ _ROWS = (
         in_vectors=False,
     ),
     Quantity("median", "median time", "time", "number", whole=True, in_vectors=False),
+    Quantity(
+        "escape_rate",
+        "long-run chance of arriving in a generation",
+        "time",
+        "number",
+        maximized=True,
+        in_vectors=False,
+    ),
+    Quantity(
+        "spectral_gap",
+        "spectral gap",
+        "model",
+        "number",
+        get=mixing.spectral_gap,
+        maximized=True,
+        in_vectors=False,
+    ),
+    Quantity(
+        "mixing_time",
+        "generations until every start is within 1/4 of the stationary law",
+        "model",
+        "number",
+        get=mixing.mixing_time,
+        whole=True,
+        in_vectors=False,
+    ),
     Quantity("generating_function", "E[z^T]", "time", "function", get=_generating_function),
     Quantity("cdf", "P(T ≤ t)", "time", "by time"),
     Quantity("pmf", "P(T = t)", "time", "by time"),

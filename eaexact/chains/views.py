@@ -14,11 +14,11 @@ from eaexact.chains.passage import Clock
 from eaexact.chains.protocol import MarkovChain, SizeEstimate, State
 from eaexact.chains.table import Table
 from eaexact.chains.transient import Observer
+from eaexact.errors import InputError
 from eaexact.paths.rng import Rng
 from eaexact.paths.user_function import UserFunction
 from eaexact.probability.law import Law, coin
-from eaexact.values.expressions import Value, apply
-from eaexact.values.reading import read_probability
+from eaexact.values.expressions import Value, apply, sign, text
 
 LOST = object()  # This is the state of a discounted chain that did not survive.
 
@@ -125,7 +125,13 @@ class Discounted(View):
 
     def __post_init__(self) -> None:
         # This runs again when a symbol gets its value.
-        read_probability(self.z, "the argument of a generating function")
+        if sign(self.z) == -1:
+            raise InputError(f"the argument of a generating function is negative: {text(self.z)}")
+
+    @property
+    def is_past_one(self) -> bool:
+        """Then z is no chance, and this is no chain: see `generating`."""
+        return sign(self.z - 1) == 1
 
     def _surviving(self, law: Law, cost: Value) -> Law:
         lost = Law.certain(law.ar, LOST)

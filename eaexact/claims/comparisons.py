@@ -49,6 +49,7 @@ from eaexact.formulas.regions import On, Region
 from eaexact.values.expressions import Expr
 from eaexact.values.reading import is_infinite, read_integer, read_value
 
+LATEST_SHOWN = 100  # At later times, exact chances are too long to show.
 # Commas part thousands for certain only if there are two of them, or a decimal point as well.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}((,\d{3}){2,}|(,\d{3})+\.\d*)")
 
@@ -390,21 +391,21 @@ def _note_limit(findings: Findings, approach: str, of_limits: dict[str, Findings
 
 @comparison
 def dominates(
-    longer: HittingTime, shorter: HittingTime, *, horizon: int, on: On | None = None
+    longer: HittingTime, shorter: HittingTime, *, horizon: int | None = None, on: On | None = None
 ) -> None:
-    """Stochastic domination up to a horizon: P(longer > t) ≥ P(shorter > t) for each t.
+    """Stochastic domination: P(longer > t) ≥ P(shorter > t) for each t.
 
     Args:
         longer: The hitting time that is said to be longer.
         shorter: The other one.
-        horizon: The last t.
+        horizon: The last t. With none it is for every t, which needs models with no symbol.
         on: An interval, if the models have a symbol.
 
     >>> import eaexact as ea
     >>> from eaexact.claims import dominates
     >>> slow = ea.Chain([["2/3", "1/3"], [0, 1]], start=0, target=[1]).hitting_time()
     >>> quick = ea.Chain([["1/2", "1/2"], [0, 1]], start=0, target=[1]).hitting_time()
-    >>> dominates(slow, quick, horizon=10)
+    >>> dominates(slow, quick)
     confirmed
     """
     for time in (longer, shorter):
@@ -413,9 +414,11 @@ def dominates(
         if time.numbers.get("arithmetic") is not None:
             raise Doubt(OWN_ARITHMETIC)
     findings = current().findings
-    findings.ranges.add(f"t ≤ {horizon}")
-    times = range(read_integer(horizon, "horizon") + 1)
+    findings.ranges.add("every t" if horizon is None else f"t ≤ {horizon}")
     if on or longer.model.symbols or shorter.model.symbols:
+        if horizon is None:
+            raise Doubt("with a symbol, domination is decided only up to a horizon")
+        times = range(read_integer(horizon, "horizon") + 1)
         labels = [Label(f"t = {t}") for t in times]
         ours = dict(zip(labels, longer.survival(times), strict=True))
         theirs = dict(zip(labels, shorter.survival(times), strict=True))
@@ -423,6 +426,11 @@ def dominates(
         return
     found = longer.dominates(shorter, horizon)
     t = found.time
+    if t is not None and horizon is None:
+        if found.holds is not False:
+            raise Doubt(f"from t = {t} on, the tails were not told apart")
+        if t > LATEST_SHOWN:
+            raise Refuted(f"at t = {t}, P(T > t) is the smaller for the time said to be longer")
     if t is not None:
         a = side_of(longer.survival(t))
         b = side_of(shorter.survival(t))
@@ -431,7 +439,7 @@ def dominates(
         current().second_opinion.confirm(a)
         current().second_opinion.confirm(b)
         raise Refuted(f"at t = {t}, P(T > t) is {a} < {b}")
-    findings.comparisons += len(times)
+    findings.comparisons += 1 if found.horizon is None else found.horizon + 1
     certified = longer.numbers.get("digits") or shorter.numbers.get("digits")
     findings.kinds.add("certified" if certified else "exact")
     if certified:

@@ -5,7 +5,8 @@ Python ints, alone or in lists, arrays and dicts. Whenever an arithmetic proves 
 question is run again in a wider one:
 
     exactly     rationals, then a field with one more generator each time; but balls if the model
-                has no symbols and the generators are not `worth_a_formula`, as sqrt(2) is not
+                has no symbols and the generators are not `worth_a_formula`, as sqrt(2) is not,
+                or if the answer is an irrational eigenvalue
     in digits   balls with more bits each time; rationals too, since no ball can prove a zero
     in floats   floats, then balls whose midpoints are rounded
     custom      the user's arithmetic, then whatever its method `widened` gives
@@ -36,6 +37,7 @@ from typing import Any, TypeAlias, TypedDict, TypeVar
 from flint import arb
 
 from eaexact import unit_costs
+from eaexact.arithmetic.algebraic import NoExactForm
 from eaexact.arithmetic.answers import (
     IRRATIONAL_DIGITS,
     LARGEST_FLOAT,
@@ -169,7 +171,12 @@ class Driver:
             return self._in_floats(question, args)
         if self.digits:
             return self._in_balls(Balls(self.digits), Balls.answer, question, args)
-        return self._exactly(question, args)
+        try:
+            return self._exactly(question, args)
+        except NoExactForm:
+            if getattr(self.model, "symbols", None):
+                raise
+        return self._in_balls(Balls(IRRATIONAL_DIGITS), Balls.answer, question, args)
 
     @contextmanager
     def _borrowed(self, key: Hashable, fresh: A) -> Iterator[A]:

@@ -44,6 +44,10 @@ class Decimals(ea.Arithmetic):
 def test_each_number_comes_in_a_users_arithmetic(quantity):
     at = 40 if quantity.needs_times else None
     model = ea.GeneticAlgorithm(ea.OneMax(2), size=2, start="zeros")
+    if quantity.name in ("escape_rate", "spectral_gap"):  # They need a triangular chain.
+        with pytest.raises(ea.LimitError, match="eigenvalue"):
+            quantity.ask(model, arithmetic=Decimals())
+        model = ea.Plus(ea.OneMax(3), size=1)
     answer = quantity.ask(model, at, arithmetic=Decimals())
     assert isinstance(answer, Decimal)
     assert abs(Fraction(answer) - quantity.ask(model, at)) < Fraction(1, 10**20)

@@ -1,0 +1,222 @@
+"""The gap 1 - r of an irreducible, aperiodic stochastic matrix P, by repeated squaring.
+
+Here r is the second largest modulus of an eigenvalue. Taking one row of P from every row leaves a
+matrix M that has the same eigenvalues, with 0 in place of 1, so r is its spectral radius. For any
+power S = M^k of order n,
+
+    |trace S| / n  <=  r^k  <=  |S|,
+
+in the norm of the greatest row sum. As k doubles, the k-th roots of these bounds close in on r,
+whether the eigenvalues are complex, repeated or defective. They gain a bit with each square.
+
+Mostly a real eigenvalue leads, and then there is a quicker end. Each eigenvalue x of S has
+|x (x - m)| <= |S² - m S| for any m. Once that is tiny, x is next to 0 or next to m.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, fmpq_mat, fmpq_poly
+
+from eaexact import unit_costs
+from eaexact.arithmetic.algebraic import CircleGap
+from eaexact.arithmetic.balls import Balls
+from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, Irrational
+from eaexact.arithmetic.rationals import Rationals
+from eaexact.budget import Cost, current_limit, limits, progress
+from eaexact.errors import InputError
+from eaexact.linear.matrix import matmul, to_flint
+
+NEGLIGIBLE = 1e-150  # Smaller floats are dropped, since products that underflow are very slow.
+MOST_FLOAT_SQUARES = 400  # In 2^400 steps, all that was dropped adds up to less than a rounding.
+FLOAT_SQUARES = 60  # After so many, the root of the norm has all the digits of a float.
+HALF_MIXED = 0.9  # With rows this near their mean, no other eigenvalue is next to 1 in size.
+ROUNDING = 2.0**-52
+SETTLED = 1e-14  # A square that differs so little from a multiple of its root shows the end.
+AGREEMENT = 1e-13  # Two runs in floats with different roundings must agree so closely.
+LEAST_BITS = 8  # A square with fewer says nothing more.
+FEWEST_SQUARES = 12  # A job is costed at so many until it has done them.
+
+
+def check_products(ar: Arithmetic, size: int, products: int, kept: int, height: float = 0) -> None:
+    """Refuse so many products of square matrices, of which some are `kept`, if they do not fit."""
+    speedup = unit_costs.RATIO_FLOAT_SQUARING_SPEEDUP if ar.native else 1
+    if isinstance(ar, Balls):
+        speedup = unit_costs.RATIO_OBJECT_SQUARING_SPEEDUP
+    seconds = max(products, FEWEST_SQUARES) * ar.product_cost(size**3 / speedup, height)
+    built = ar.build_cost((kept + 3) * size**2, height)
+    Cost(seconds, built.gigabytes / unit_costs.RATIO_BUILT_TO_SQUARE_ENTRY).require(
+        f"powers of a matrix of {size:,} states in {ar.name} arithmetic",
+        instead=ar.cheaper,
+    )
+
+
+def stochastic_product(ar: Arithmetic, left: Array, right: Array) -> Array:
+    """Rows must sum to one: in floats that keeps a tiny chance of moving from being lost."""
+    return flushed(ar, ar.renormalised(matmul(ar, left, right)))
+
+
+def flushed(ar: Arithmetic, matrix: Array) -> Array:
+    if ar.native:
+        matrix[abs(matrix) < NEGLIGIBLE] = 0
+    return matrix
+
+
+def squares(ar: Arithmetic, matrix: Array, kept: bool) -> Iterator[Array]:
+    """P, P², P⁴, ... for a stochastic matrix. If they are `kept`, the memory of all counts."""
+    matrix = flushed(ar, matrix)
+    done = 0
+    while True:
+        yield matrix
+        done += 1
+        if done > MOST_FLOAT_SQUARES:
+            ar.beyond_floats("the chain mixes too slowly for floats")
+        height = 2 * max(map(ar.height, matrix[0])) if ar.exact else 0
+        check_products(ar, len(matrix), 2 * done, done * kept, height)
+        progress("squaring the matrix", done, max(done + 1, FEWEST_SQUARES))
+        matrix = stochastic_product(ar, matrix, matrix)
+
+
+def gap_in_floats(ar: Arithmetic, matrix: Array) -> float:
+    """The rows are subtracted only in a power of P that has half mixed, so a tiny gap keeps its
+    digits. An eigenvalue that rounding moves is found out by a second run on shaken entries."""
+    for doublings, power in enumerate(squares(ar, matrix, kept=False)):  # noqa: B007
+        if _norm(power - power.mean(axis=0)) <= HALF_MIXED:
+            break
+    noise = np.random.default_rng(0).uniform(-2 * ROUNDING, 2 * ROUNDING, power.shape)
+    shaken = power * (1 + noise)
+    first, second = (
+        -math.expm1(_log_radius(ar, rows - row) / 2**doublings)
+        for rows, row in ((power, power.mean(axis=0)), (shaken, shaken[0]))
+    )
+    if not abs(first - second) < AGREEMENT * first:
+        raise Imprecise("the second eigenvalue is too sensitive for floats")
+    return first
+
+
+def _norm(matrix: Array) -> float:
+    return float(abs(matrix).sum(axis=1).max())
+
+
+def _log_radius(ar: Arithmetic, matrix: Array) -> float:
+    """Each square is scaled to norm 1, and the logarithms of the scales are summed."""
+    total = 0.0
+    for doublings in range(FLOAT_SQUARES):
+        norm = _norm(matrix)
+        if norm == 0:
+            return -math.inf
+        total += math.log(norm) / 2**doublings
+        matrix = flushed(ar, matrix / norm)
+        check_products(ar, len(matrix), 2 * doublings, 2)
+        square = matrix @ matrix
+        leading = np.vdot(square, matrix) / np.vdot(matrix, matrix)
+        if _norm(square - leading * matrix) < SETTLED * abs(leading):
+            return total + math.log(abs(leading)) / 2**doublings
+        matrix = square
+    return total
+
+
+def gap_in_balls(ar: Any, matrix: Array, exactly: Callable[[], Array]) -> arb:
+    """A ball around the gap, which is wide if the precision ran out.
+
+    Squares lose many bits to a defective eigenvalue. So where they fall short, the roots of the
+    characteristic polynomial are tried, if `exactly()` can give the matrix in rationals.
+    """
+    gap = _by_squares(ar, matrix)
+    if gap.rel_accuracy_bits() < ar.wanted:
+        with (
+            suppress(Irrational, InputError),
+            limits(
+                min(ar.bits * unit_costs.SECONDS_FOR_POLYNOMIAL_PER_BIT, current_limit().seconds)
+            ),
+        ):
+            return reduce(
+                arb.min, (each.ball(ar.bits) for each in exact_gaps(Rationals(), exactly()))
+            )
+    return gap
+
+
+def _by_squares(ar: Balls, matrix: Array) -> arb:
+    size = len(matrix)
+    power = to_flint(ar, matrix - matrix[0])
+    low, high = arb(0), arb(1)
+
+    def has_met() -> bool:
+        return bool((high - low) * 2 ** (ar.wanted + 2) < 1 - high)
+
+    def root(number: arb) -> arb:
+        return (number.log() / 2**doublings).exp() if number > 0 else arb(0)
+
+    doublings = 0
+    while True:
+        check_products(ar, size, doublings, 2)
+        progress("squaring the matrix", doublings, max(doublings + 1, FEWEST_SQUARES))
+        norm = _ball_norm(power)
+        high = min(high, root(norm.upper()).upper())
+        trace = power.trace()
+        low = max(low, root((abs(trace) / size).lower()).lower())
+        if has_met() or norm.rel_accuracy_bits() < LEAST_BITS:
+            break
+        square = power * power
+        if (moduli := _leading_modulus(power, square, trace)) is not None:
+            low = max(low, root(moduli.lower()).lower())
+            high = min(high, root(moduli.upper()).upper())
+        elif 2**doublings * (1 - high) > 2 ** (ar.wanted + LEAST_BITS):
+            # The traces of squares can all cancel, but not those of n powers in a row.
+            multiple = square
+            for exponent in range(2, size + 1):
+                check_products(ar, size, doublings + exponent, 3)
+                share = (abs(multiple.trace()) / size).lower()
+                low = max(low, root(share).root(exponent).lower() if share > 0 else low)
+                if has_met():
+                    break
+                multiple = multiple * power
+        if has_met():
+            break
+        power = square
+        doublings += 1
+    return 1 - low.union(high)
+
+
+def _ball_norm(matrix: arb_mat) -> arb:
+    sums = [sum(map(abs, row)) for row in matrix.tolist()]
+    return max(total.lower() for total in sums).union(max(total.upper() for total in sums))
+
+
+def _leading_modulus(power: arb_mat, square: arb_mat, trace: arb) -> arb | None:
+    """The spectral radius of `power`, if all its eigenvalues are next to 0 or to one number m.
+
+    An eigenvalue is at least |m|/2 from one of the two, so it is within 2 |S² - m S| / |m| of the
+    other. If the trace is too large for all to be next to 0, one is next to m.
+    """
+    if not abs(trace) > 0:
+        return None
+    leading = (square.trace() / trace).mid()
+    if leading == 0:
+        return None
+    distance = (2 * _ball_norm(square - power * leading) / abs(leading)).upper()
+    if not (abs(trace) > power.nrows() * distance and 2 * distance < abs(leading)):
+        return None
+    return abs(leading) + arb(0, 1) * distance
+
+
+def characteristic_polynomial(ar: Arithmetic, matrix: Array) -> fmpq_poly:
+    """Of a matrix of rationals."""
+    size = len(matrix)
+    words = 1 + ar.height(ar.split(matrix.ravel())[1]) / 64
+    Cost(size**4 * words * unit_costs.SECONDS_PER_CHARACTERISTIC_STEP).require(
+        f"the exact eigenvalues of {size:,} states", instead=ar.cheaper
+    )
+    return fmpq_mat(matrix.tolist()).charpoly()
+
+
+def exact_gaps(ar: Arithmetic, matrix: Array) -> list[CircleGap]:
+    """For a matrix of rationals, some numbers of which the gap is the least."""
+    others = characteristic_polynomial(ar, matrix) // fmpq_poly([-1, 1])
+    return [CircleGap(factor) for factor, _ in others.numer().factor()[1]]

@@ -134,6 +134,8 @@ class Generators:
                 _seed(generator, number)
             else:
                 generator.state = type(generator)(number).state
+        # NumPy's global functions make normal draws in pairs, and one may still be waiting.
+        np.random.set_state({**np.random.get_state(legacy=False), "has_gauss": 0})
 
 
 @contextmanager

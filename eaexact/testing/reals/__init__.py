@@ -1,10 +1,10 @@
 """Testing operators on real genes.
 
 `references` names the operators, and `laws` gives the distribution function of one gene. `kinds`
-makes inputs and calls the operator. `comparisons` holds the samples against the laws, `power` says
-how many samples that takes, and `hints` looks for a convention that explains a failure. `judging`
-puts these together for `assert_law`. Binomial crossover has finitely many outcomes, so `binomial`
-needs none of that.
+makes inputs, and `samples` runs the operator on them. `comparisons` holds the samples against the
+laws, `verdicts` does so under each convention, and `power` says how many samples that takes.
+`hints` looks for an option that explains a failure. `judging` puts these together for `assert_law`.
+Binomial crossover has finitely many outcomes, so `binomial` compares it exactly.
 """
 
 # Importing a module enters its kinds.

@@ -5,7 +5,7 @@ gives. The rest is statistics, by inequalities 1 and 3 of `statistics`. For each
 
 - each gene's distribution function;
 - for a few events, such as "is changed": the share of each gene, the distribution function of the
-  number of genes, and for two genes the share of runs in which just one has it;
+  number of genes, and for two genes the share of runs in which just one has it, or both;
 - the step quantiles of all genes together, which `laws` defines. They are independent and uniform,
   given the regions, so this one comparison has runs times genes samples;
 - for two genes, the distance t between their step quantiles, for which P(<= t) = 1 - (1 - t)^2.
@@ -76,10 +76,12 @@ def gene_pairs(genes: int) -> list[tuple[int, int]]:
 
 def alarm_level(genes: int, false_alarm: float) -> float:
     """The level at which the comparisons on one case share its false alarms."""
-    per_gene = per_pair = pooled = len(CROSSOVER_EVENTS) + 1
+    per_gene = pooled = len(CROSSOVER_EVENTS) + 1
+    per_pair = 2 * len(CROSSOVER_EVENTS) + 1
     one_child = per_gene * genes + per_pair * len(gene_pairs(genes)) + pooled
-    siblings = per_pair * genes
-    return statistics.alarm_level(false_alarm, 2 * (2 * one_child + siblings))
+    siblings = per_gene * genes
+    comparisons = 2 * one_child + siblings
+    return statistics.alarm_level(false_alarm, 2 * comparisons)  # Each can be off either way.
 
 
 class Expected:
@@ -223,12 +225,17 @@ class Comparison:
         yield self._shares("a share is off", texts, happened, weights @ chances)
         if not self.pairs:
             return
+        # Dependence shows best in "both" if the event is rare, and in "just one" if it is not.
         i, j = np.transpose(self.pairs)
-        just_one = chances[:, i] + chances[:, j] - 2 * chances[:, i] * chances[:, j]
-        subjects = [self.name(child, f"just one of genes {a} and {b}") for a, b in self.pairs]
-        texts = [f"{subject} {event.text}" for subject in subjects]
-        problem = "the genes depend on one another"
-        yield self._shares(problem, texts, happened[i] ^ happened[j], weights @ just_one)
+        both = chances[:, i] * chances[:, j]
+        joint = {
+            "just one": (happened[i] ^ happened[j], chances[:, i] + chances[:, j] - 2 * both),
+            "each": (happened[i] & happened[j], both),
+        }
+        for words, (seen, chance) in joint.items():
+            subjects = [self.name(child, f"{words} of genes {a} and {b}") for a, b in self.pairs]
+            texts = [f"{subject} {event.text}" for subject in subjects]
+            yield self._shares("the genes depend on one another", texts, seen, weights @ chance)
         counts = np.bincount(happened.sum(0), minlength=self.genes + 1)
         yield self._functions(
             "the number of such genes is off",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -17,29 +18,38 @@ from eaexact.testing.statistics import Floats
 
 Changes = dict[str, object]
 DENOMINATORS = (1, 2, 4, 5, 10, 20, 100)  # A rate is likelier to be a fraction with an early one.
-NEAR = 0.015  # An estimate from the default samples is nearly always this close.
+USUAL_SHARE = 0.8  # A gene that changes less often than this, against the most, is left out.
+STANDARD_ERRORS = 3  # An estimate is nearly always within so many of the truth.
 
 
-def _simplest(estimate: float) -> float:
-    fractions = (Fraction(estimate).limit_denominator(most) for most in DENOMINATORS)
-    slack = NEAR * min(1, 10 * estimate)  # A small rate must not become 0.
-    return min(1.0, float(next((f for f in fractions if abs(f - estimate) <= slack), estimate)))
+def _simplest(share: float, count: int) -> Fraction:
+    """The plainest probability that could have given this share of so many trials."""
+    slack = STANDARD_ERRORS * math.sqrt(share * (1 - share) / count)
+    fractions = (Fraction(share).limit_denominator(most) for most in DENOMINATORS)
+    return next((f for f in fractions if abs(f - share) <= slack), Fraction(f"{share:.3g}"))
 
 
 def _rates(case: Parents, values: Floats) -> list[Changes]:
-    """Estimates of rate r and chance c, from the shares c r of one gene and c r^2 of two."""
+    """Estimates of rate r and chance c. A gene changes with probability c r and, given that another
+    has, with probability r."""
     first, second = np.array(case[0])[:, None], np.array(case[-1])[:, None]
     changed = (values[0] != first) & (values[0] != second)
-    changed = changed[changed.any(axis=1)]  # Equal parents may never change.
+    # On a bound, or where the parents agree, a gene may stay although it was acted on.
+    counts = changed.sum(axis=1)
+    changed = changed[counts > USUAL_SHARE * counts.max()]
     if not len(changed):
         return []
-    one = changed.mean()
-    found: list[Changes] = [{"rate": _simplest(one), "chance": 1}]
-    if abs(one - 1 / len(first)) <= NEAR:
+    share, runs = changed.mean(), changed.shape[1]
+    overall = _simplest(share, runs)
+    found: list[Changes] = [{"rate": overall, "chance": 1}]
+    if overall == Fraction(1, len(first)):
         found.append({"rate": ONE_GENE_ON_AVERAGE, "chance": 1})
-    if two := len(changed) > 1 and (changed[1:] & changed[:-1]).mean():
-        rate = _simplest(two / one)
-        found.append({"rate": rate, "chance": _simplest(one / rate)})
+    next_genes = changed[1:][changed[:-1]]
+    if next_genes.any() and (rate := _simplest(next_genes.mean(), len(next_genes))) > share:
+        chance = _simplest(share / rate, math.ceil(runs * rate**2))
+        found.append({"rate": rate, "chance": chance})
+        if rate == Fraction(1, len(first)):
+            found.append({"rate": ONE_GENE_ON_AVERAGE, "chance": chance})
     return found
 
 

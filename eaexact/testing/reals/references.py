@@ -10,15 +10,14 @@ the second is in `laws`.
 from __future__ import annotations
 
 import math
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar, NamedTuple, NoReturn
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from scipy.special import erf
 
 from eaexact.errors import InputError, UnknownWord, brief
-from eaexact.operators.parts import Reference, set_fields
+from eaexact.operators.parts import set_fields
 from eaexact.testing.reals.settings import (
     Bounds,
     PerGene,
@@ -59,7 +58,7 @@ def _read_chance(given: Numeric, key: str) -> float:
     return read_real(read_probability(given, key), key)
 
 
-class RealReference(Reference):
+class RealReference:
     """An operator on real genes.
 
     Args:
@@ -75,12 +74,8 @@ class RealReference(Reference):
         """The number of genes, if a setting is a list with one entry for each."""
         return fixed_length(*self.bounds or ())
 
-    def for_models(self) -> NoReturn:
-        """Refuse, since a model has finitely many states."""
-        raise InputError(f"{type(self).__name__} works on real genes, which no model has")
 
-
-class Continuous(RealReference):
+class Continuous(RealReference, ABC):
     """An operator that draws new values for real genes, and so can only be sampled.
 
     Args:
@@ -198,6 +193,8 @@ class Gaussian(Continuous):
         return 0 < value < math.inf
 
     def distance_cdf(self, distance: Floats, gene: Gene) -> Floats:
+        from scipy.special import erf  # It takes longer to import than most checks do to run.
+
         return erf(distance / (gene.parameter * math.sqrt(2)))
 
     def typical_step(self, gene: Gene) -> float:

@@ -141,13 +141,6 @@ def test_platypus_redraws_until_its_places_differ():
     assert_law(platypus("PMX"), PMX(), [([0, 1, 2, 3], [2, 0, 3, 1])])
 
 
-@pytest.fixture
-def sko(monkeypatch):
-    """Importing it would set how every later test starts its processes."""
-    monkeypatch.setattr("multiprocessing.set_start_method", lambda method: None)
-    return pytest.importorskip("sko")
-
-
 def on_arrays(mutate):
     return lambda genes: mutate(np.array(genes))
 

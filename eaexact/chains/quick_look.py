@@ -7,14 +7,13 @@ question that is cut short loses the rows and the solves that its driver has kep
 
 import time as clock
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 
 from eaexact import unit_costs
 from eaexact.budget import current_limit, limits, watching
 from eaexact.chains.quantities import AnyTime, AnyTrace
 from eaexact.chains.trace_tables import TRACED, usual_names
-from eaexact.display.briefly import briefly
-from eaexact.display.cells import Cell, kind_of, notes_of, rounded
+from eaexact.display.briefly import as_decimal, needs_decimal
+from eaexact.display.cells import Cell, kind_of, notes_of
 from eaexact.display.table import Table
 from eaexact.errors import LimitError
 
@@ -75,11 +74,9 @@ def time_table(time: AnyTime, fresh: AnyTime) -> Table:
 def _beside_decimal(answer: Cell) -> Cell:
     if answer is None:
         return NOT_YET
-    is_short_fraction = kind_of(answer) == "exact" and "/" in briefly(answer)
-    if not is_short_fraction:
+    if kind_of(answer) != "exact" or answer.denominator == 1 or needs_decimal(answer):
         return answer
-    decimal = rounded(answer)
-    return f"{answer} {'=' if Fraction(decimal) == answer else '≈'} {decimal}"
+    return f"{answer} ({as_decimal(answer)})"
 
 
 def trace_table(trace: AnyTrace, at: Callable[[list[int]], AnyTrace]) -> Table:

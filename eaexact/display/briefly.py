@@ -44,10 +44,27 @@ def briefly(thing: Any, width: int = WIDTH, depth: int = 0) -> str:
     return (kept.rpartition(" ")[0] or kept) + "…"
 
 
+def needs_decimal(cell: Cell) -> bool:
+    """Whether it is a fraction that is too long to be read at a glance."""
+    if kind_of(cell) != "exact":
+        return False
+    return cell.denominator > LARGEST_DENOMINATOR or abs(cell) >= LONG_FRACTION
+
+
+def as_decimal(number: Fraction) -> str:
+    """It is marked unless it is the number itself.
+
+    >>> as_decimal(Fraction(1, 8)), as_decimal(Fraction(1, 3))
+    ('0.125', '≈0.333333333333')
+    """
+    decimal = rounded(number)
+    is_whole = "e" not in decimal and Fraction(decimal) == number
+    return decimal if is_whole else "≈" + decimal
+
+
 def _answer(answer: Cell, width: int) -> str:
     if isinstance(answer, Fraction):
-        is_short = answer.denominator <= LARGEST_DENOMINATOR and abs(answer) < LONG_FRACTION
-        return str(Exact.of(answer)) if is_short else "≈" + rounded(answer)
+        return as_decimal(answer) if needs_decimal(answer) else str(Exact.of(answer))
     if kind_of(answer) == "ball":
         return str(to_digits(answer, MAX_BALL_DIGITS))
     return answer._within(width) if hasattr(answer, "_within") else short_text(answer)
@@ -83,6 +100,8 @@ def by_parts(thing: Any, width: int = WIDTH, depth: int = 0) -> str:
     if isinstance(thing, Mapping):
         pairs = (f"{inner(key)}: {inner(value)}" for key, value in thing.items())
         return f"{{{_listed(pairs, len(thing))}}}"
+    if isinstance(thing, tuple) and len(thing) == 1:
+        return f"({inner(thing[0])},)"
     for kind, brackets in ((list, "[{}]"), (tuple, "({})"), (Set, "{{{}}}")):
         if isinstance(thing, kind):
             return brackets.format(_listed(map(inner, thing), len(thing)))

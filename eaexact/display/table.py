@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Self
 
 from eaexact.arithmetic.answers import MAX_DIGITS, Ball
-from eaexact.display.briefly import briefly
+from eaexact.display.briefly import as_decimal, briefly, needs_decimal
 from eaexact.display.cells import Cell, is_long_fraction, kind_of, short_text, to_digits, whole_text
 from eaexact.display.latex import to_latex
 from eaexact.values.expressions import Numeric
@@ -128,19 +128,27 @@ class Table:
         least, most = CELL_WIDTHS
         width = min(max(SHOWN_CHARACTERS // max(1, len(rows) * len(columns)), least), most)
 
-        def line(row: Sequence[Cell]) -> list[str]:
-            cells = (GAP if j is None else row[j] for j in columns)
-            return ["" if cell is None else briefly(cell, width) for cell in cells]
+        def kept(row: Sequence[Cell]) -> list[Cell]:
+            return [GAP if j is None else row[j] for j in columns]
 
-        lines = [[GAP] * len(columns) if i is None else line(self.rows[i]) for i in rows]
+        cells = [[GAP] * len(columns) if i is None else kept(self.rows[i]) for i in rows]
+        # Fractions are hard to compare with decimals, so all are rounded if one must be.
+        in_decimals = any(needs_decimal(cell) for row in cells for cell in row)
+
+        def text(cell: Cell) -> str:
+            if in_decimals and kind_of(cell) == "exact":
+                return as_decimal(cell)
+            return "" if cell is None else briefly(cell, width)
+
+        lines = [list(map(text, row)) for row in cells]
         notes = [briefly(note, most) for note in self.notes]
         if None in columns:
             notes.insert(0, f"It has {len(self.columns):,} columns.")
         if None in rows:
             notes.insert(0, f"It has {len(self.rows):,} rows.")
-        if any(cell.startswith("≈") for cells in lines for cell in cells):
+        if any(cell.startswith("≈") for line in lines for cell in line):
             notes.append("≈ rounds an exact number, which str() gives whole.")
-        return Table(line(self.columns), lines, briefly(self.title, most), notes)
+        return Table(list(map(text, kept(self.columns))), lines, briefly(self.title, most), notes)
 
     def _repr_mimebundle_(self, **wishes: object) -> dict[str, str]:
         small = self.shortened()

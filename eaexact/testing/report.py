@@ -62,4 +62,5 @@ class Report(Shown):
         return str(self)
 
     def _shown(self) -> Table:
-        return Table(("assertion", "passed"), [("evidence", str(self)), ("cases", self.cases)])
+        rows = {"evidence": str(self), "cases": self.cases}
+        return Table(("assertion", "passed"), [row for row in rows.items() if row[1]])

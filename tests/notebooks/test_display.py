@@ -50,7 +50,7 @@ def shown(kernel):
         ("[large, ga.trace(3)]", "the hitting time of Plus(size=1, problem=OneMax(bits=40)"),
         ("large.means", "39 ones"),
         ("large.cdf(range(50))", "It has 50 rows"),
-        ("collector.hitting_time()", "7129/280 ≈ 25.4607142857"),
+        ("collector.hitting_time()", "7129/280 (≈25.4607142857)"),
         ("collector", "collect"),
         ("ga.trace(range(101))", "These are 11 of its 101 generations"),
         ("ga.trace(range(9)).table('law', 'proportions')", "{0 ones ×3}: 1/4096"),

@@ -7,6 +7,7 @@ its model, so that a claim can also compare the states whose chance is zero.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from eaexact.chains import rowwise
@@ -15,6 +16,7 @@ from eaexact.display.cells import notes_of
 from eaexact.display.notebook import Shown
 from eaexact.display.table import Table
 from eaexact.driver.driver import Answer, structure
+from eaexact.errors import InputError
 from eaexact.jobs.copying import Portable
 
 # The kind of number in an answer. `typing` lets a TypeVar have a default only from Python 3.13.
@@ -38,6 +40,14 @@ class ByState(Shown, Portable, dict[State, Any]):
     def key(self, written: State) -> Hashable:
         """The key that a user means, however the state is written."""
         return self.model.label(self.model.locate(written))
+
+    def __missing__(self, written: State) -> Answer:
+        """So that a state can be looked up by the text in which it is shown."""
+        if isinstance(written, str):
+            with suppress(InputError):
+                if (key := self.key(written)) in self:
+                    return self[key]
+        raise KeyError(written)
 
     def _shown(self) -> Table:
         return Table((self.keys_are, "value"), list(self.items()), notes=notes_of(self))

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from fractions import Fraction
 
 import pytest
 
@@ -50,6 +51,14 @@ def test_words_are_read_as_people_type_them():
 def test_other_words_are_refused(typed, cause):
     with pytest.raises(ea.InputError, match=cause):
         EA.successors(typed)
+
+
+def test_a_result_is_indexed_by_what_it_shows():
+    means = EA.hitting_time().means
+    assert means["3 ones"] == means["0/0/0/1/0"] == means[THREE] == Fraction(256, 27)
+    for absent in ("2 ones", "nonsense", 3):
+        with pytest.raises(KeyError):
+            EA.successors("3 ones")[absent]
 
 
 def test_a_counterexample_is_in_words_and_is_reproduced_by_its_counts():

@@ -12,11 +12,19 @@ from eaexact.cli import main
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
+def words_of(line):
+    """As a shell parts them, but a backslash stays, as the paths of Windows need."""
+    reader = shlex.shlex(line, posix=True)
+    reader.whitespace_split = True
+    reader.commenters = reader.escape = ""
+    return list(reader)
+
+
 def run(line):
     """The exit status, standard output and standard error."""
     out, err = io.StringIO(), io.StringIO()
     with redirect_stdout(out), redirect_stderr(err):
-        status = main(shlex.split(line) if isinstance(line, str) else line)
+        status = main(words_of(line) if isinstance(line, str) else line)
     return status, out.getvalue(), err.getvalue()
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eaexact import unit_costs
+from eaexact.arithmetic.answers import Ball
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar
 from eaexact.budget import Cost, progress, roughly
 from eaexact.chains.graph import Graph, check_budget, is_power_of_two, row_of
@@ -54,8 +55,9 @@ class TransitionMatrix(Shown):
         return [[row.get(state, 0) for state in self.states] for row in self.rows]
 
     def to_numpy(self) -> Array:
-        """As an array of floats."""
-        return np.array(self.tolist(), float)
+        """As an array of the nearest floats, in which an entry too small for one is 0."""
+        rows = [[p.midpoint if isinstance(p, Ball) else p for p in row] for row in self.tolist()]
+        return np.array(rows, float)
 
     def to_sympy(self) -> sympy.Matrix:
         """As a SymPy matrix."""

@@ -15,6 +15,11 @@ def test_a_matrix_in_floats_lists_a_tiny_entry_as_zero():
     np.testing.assert_allclose(rounded.to_numpy(), exact.to_numpy(), rtol=1e-14)
 
 
+def test_certified_entries_are_rounded_to_an_array():
+    rounded = MODEL.matrix(digits=15).to_numpy()
+    np.testing.assert_allclose(rounded, MODEL.matrix().to_numpy(), rtol=1e-14)
+
+
 def test_that_entry_alone_is_still_refused():
     best, *_, worst = MODEL.states()
     with pytest.raises(ea.LimitError, match="range of floats"):

@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, wraps
+from types import ModuleType
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -29,7 +30,6 @@ UNSEEN = "unseen input"
 # Python looks for translations of its own messages in the last of these.
 _NO_INPUTS = ("/dev/", "/proc/", "/sys/", os.path.join(sys.base_prefix, "share", "locale"))
 _UNSEEN_EVENTS = ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn", "socket.connect")
-_PATH_TESTS = ("stat", "lstat", "access")  # These functions of `os` raise no audit event.
 
 
 class Inputs:
@@ -71,15 +71,31 @@ def recording(inputs: Inputs | None) -> Iterator[None]:
 def recording_job(inputs: Inputs) -> Iterator[None]:
     """In a worker, where all that any thread reads belongs to the one job."""
     global _of_job
-    originals = {name: getattr(os, name) for name in _PATH_TESTS if inputs.thorough}
-    vars(os).update({name: _noting_path(test) for name, test in originals.items()})
+    originals = {place: getattr(*place) for place in _path_tests() if inputs.thorough}
+    for (module, name), test in originals.items():
+        setattr(module, name, _noting_path(test))
     _of_job = inputs
     try:
         with recording(inputs):
             yield
     finally:
         _of_job = None
-        vars(os).update(originals)
+        for (module, name), test in originals.items():
+            setattr(module, name, test)
+
+
+@cache
+def _path_tests() -> set[tuple[ModuleType, str]]:
+    """The modules and names of the functions that look at a path, and raise no audit event.
+
+    On Windows those of `os.path` do not call `os.stat`. A job that has imported one by its name
+    finds it in the module that defines it.
+    """
+    places = {(os, name) for name in ("stat", "lstat", "access")}
+    for name in ("exists", "lexists", "isfile", "isdir", "islink"):
+        test = getattr(os.path, name)
+        places |= {(os.path, name), (sys.modules[test.__module__], test.__name__)}
+    return places
 
 
 def _noting_path(test: Callable[..., Any]) -> Callable[..., Any]:

@@ -8,12 +8,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from os.path import isfile
 from pathlib import Path
 
 import pytest
 
 import eaexact as ea
 from eaexact.analysis.sweeps.identity import describe
+from eaexact.jobs.inputs import Inputs, _path_tests, recording_job
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +51,7 @@ def from_thread(x):
     "read",
     [
         lambda x: 1 + os.path.exists("data/2.dat"),
+        lambda x: 1 + isfile("data/2.dat"),
         lambda x: 1 + Path("data/2.dat").is_file(),
         lambda x: len(glob.glob("data/*.dat")),
         from_database,
@@ -61,9 +64,18 @@ def test_a_point_is_computed_again_after_a_change(read):
     assert [saved(read), saved(read)] == [(2, False), (2, True)]
 
 
+def test_a_test_of_a_path_is_an_input_though_it_calls_no_stat(monkeypatch):
+    _path_tests()  # They are listed before one is replaced.
+    monkeypatch.setattr(os.path, "isdir", lambda path: True)  # It is compiled on Windows.
+    inputs = Inputs(thorough=True)
+    with recording_job(inputs):
+        os.path.isdir("data")
+    assert inputs.reads == {"path data": "folder"}
+
+
 def test_what_another_program_supplied_is_not_reused():
     def read(x):
-        return int(subprocess.check_output(["cat", "n.txt"]))
+        return int(subprocess.check_output([sys.executable, "-c", "print(open('n.txt').read())"]))
 
     assert saved(read) == (1, False)
     store(2)

@@ -88,7 +88,7 @@ def test_every_way_to_give_a_model_gives_the_same_answers():
 def test_a_point_that_raises_or_dies_costs_only_itself(pool):
     def model(size):
         if size == 5:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(9)
         return ea.BoltzmannTournament(size=size**2 // size, classes=3)
 
     with pool() as executor, pytest.warns(match="2 of 4 points failed, first at size=0: ZeroDiv"):
@@ -138,6 +138,7 @@ def test_a_file_cut_at_any_byte_loses_only_its_last_line():
         assert again.answers == found.answers
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_a_killed_command_resumes():
     words = f"sweep {BTS_WORDS} --exact --workers 1 --save s.jsonl --over size=4,6"
     with subprocess.Popen([sys.executable, "-m", "eaexact", *f"{words},40,41,42".split()]) as run:
@@ -434,6 +435,7 @@ def test_bad_commands_get_one_message_and_leave_no_file(words, message):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
 def test_a_dask_cluster_finishes_although_a_worker_is_killed():
     distributed = pytest.importorskip("distributed")
     here = str(Path.cwd())

@@ -32,7 +32,8 @@ def folder(tmp_path, monkeypatch):
     Path("rate.txt").write_text("1")
     shutil.copy(Path(__file__).parents[1] / "data" / "vectors-1.json", "vectors.json")
     Path("seen.csv").write_text("case,value\ntime-mean,1\n")
-    os.symlink("deceptive.csv", "link.svg")
+    link = os.symlink if os.name == "posix" else os.link  # On Windows the first needs a privilege.
+    link("deceptive.csv", "link.svg")
     os.link("deceptive.toml", "twin.txt")
 
 

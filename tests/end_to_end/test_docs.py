@@ -34,6 +34,8 @@ def run_program(text, names):
 
 
 def run_commands(text, _):
+    if os.name != "posix":
+        pytest.skip("the commands are written for a POSIX shell")
     path = str(Path(sys.executable).parent) + os.pathsep + os.environ["PATH"]
     for part in re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
         command, _, expected = part.partition("\n")

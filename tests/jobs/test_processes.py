@@ -91,7 +91,8 @@ def test_any_executor_keeps_a_budget():
 
 def test_a_job_ends_with_its_parent_with_no_fork_or_poll(tmp_path, monkeypatch):
     # Windows has neither, and the poll of macOS misses the closing of a pipe.
-    (tmp_path / "sitecustomize.py").write_text("import os, select; del os.fork, select.poll")
+    removal = "import os, select; vars(os).pop('fork', 0); vars(select).pop('poll', 0)"
+    (tmp_path / "sitecustomize.py").write_text(removal)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     job = "lambda: (print('started', flush=True), time.sleep(600))"
     submit = f"processes.submit(processes.Processes(1), {job}, seconds=None)"

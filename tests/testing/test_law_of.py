@@ -211,7 +211,9 @@ def in_thread():
 
 
 def in_process():
-    with multiprocessing.get_context("fork").Pool(1) as pool:
+    with multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn").Pool(
+        1
+    ) as pool:
         return pool.apply(os.getpid) % 2
 
 

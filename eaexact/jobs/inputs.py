@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, wraps
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -106,6 +106,15 @@ def _noting_path(test: Callable[..., Any]) -> Callable[..., Any]:
         return test(path, *args, **named)
 
     return noting
+
+
+def original_of(thing: object) -> object:
+    """The test of a path that a job has replaced by this thing, or else the thing itself."""
+    is_replacement = type(thing) is FunctionType and thing.__code__ is _NOTING_CODE
+    return vars(thing)["__wrapped__"] if is_replacement else thing
+
+
+_NOTING_CODE = _noting_path(os.stat).__code__
 
 
 def digest_of(what: str) -> str:

@@ -51,6 +51,7 @@ def from_thread(x):
     "read",
     [
         lambda x: 1 + os.path.exists("data/2.dat"),
+        lambda x: 1 + os.access("data/2.dat", os.F_OK),
         lambda x: 1 + isfile("data/2.dat"),
         lambda x: 1 + Path("data/2.dat").is_file(),
         lambda x: len(glob.glob("data/*.dat")),

@@ -28,6 +28,7 @@ from typing import Any
 
 import numpy as np
 
+from eaexact.jobs.inputs import original_of
 from eaexact.paths.purity.bytecode import CONSTRUCTORS, Usage, nested, usage_of
 from eaexact.paths.purity.facts import Fact, Place, code_content, digest, plain_content
 from eaexact.paths.purity.generators import generator_in, is_clock, is_random_source
@@ -136,6 +137,7 @@ class Survey:
         plain = self._plain(thing)
         if plain is not None:
             return plain
+        thing = original_of(thing)
         if isinstance(thing, io.IOBase):  # Notebooks and workers swap one for another.
             return "a stream"
         if isinstance(thing, type) and not place.path.endswith(">"):

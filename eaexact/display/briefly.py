@@ -15,7 +15,15 @@ from typing import Any
 import numpy as np
 
 from eaexact.arithmetic.answers import Exact
-from eaexact.display.cells import LONG_FRACTION, Cell, kind_of, rounded, short_text, to_digits
+from eaexact.display.cells import (
+    LONG_FRACTION,
+    Cell,
+    has_domain,
+    kind_of,
+    rounded,
+    short_text,
+    to_digits,
+)
 from eaexact.errors import brief
 from eaexact.wording import Worded, in_words
 
@@ -67,7 +75,11 @@ def _answer(answer: Cell, width: int) -> str:
         return as_decimal(answer) if needs_decimal(answer) else str(Exact.of(answer))
     if kind_of(answer) == "ball":
         return str(to_digits(answer, MAX_BALL_DIGITS))
-    return answer._within(width) if hasattr(answer, "_within") else short_text(answer)
+    if not has_domain(answer):
+        return short_text(answer)
+    if kind_of(answer) == "formula" and not answer.symbols:  # It is a number, such as exp(-1/2).
+        return "≈" + rounded(answer)
+    return str(answer._within(width))
 
 
 def _line(thing: Any, width: int, depth: int) -> str:

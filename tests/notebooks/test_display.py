@@ -51,6 +51,10 @@ def shown(kernel):
         ("large.means", "39 ones"),
         ("large.cdf(range(50))", "It has 50 rows"),
         ("collector.hitting_time()", "7129/280 (≈25.4607142857)"),
+        (
+            "ea.BoltzmannTournament(size=4, energies=[0, 1, 2], temperature=2).hitting_time()",
+            "≈1.69968714775",
+        ),
         ("collector", "collect"),
         ("ga.trace(range(101))", "These are 11 of its 101 generations"),
         ("ga.trace(range(9)).table('law', 'proportions')", "{0 ones ×3}: 1/4096"),

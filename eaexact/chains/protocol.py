@@ -44,7 +44,7 @@ class SizeEstimate(NamedTuple):
     stored: float = 0  # the entries that the model keeps beside its rows
 
 
-class MarkovChain(Shown, ABC):
+class MarkovChain(ABC, Shown):
     """A finite Markov chain with a start and a target. `Model` adds the questions.
 
     A population is held as pairs of a type and its count, and users give the counts alone:

@@ -30,7 +30,7 @@ Columns: TypeAlias = dict[Name, list[Nested]]  # Each quantity has an entry for 
 
 
 @dataclass(frozen=True, eq=False)
-class Derived(Shown, ABC):
+class Derived(ABC, Shown):
     """An account of `model`, whose types, symbols and start it shares.
 
     >>> import eaexact as ea

@@ -18,7 +18,7 @@ NumberTable: TypeAlias = Any
 Chances: TypeAlias = Mapping[T, Numeric] | Iterable[tuple[T, Numeric]]
 
 
-class Part(Brief, ABC):  # noqa: B024  each kind of part has its own abstract methods
+class Part(ABC, Brief):  # noqa: B024  each kind of part has its own abstract methods
     """A problem or an operator.
 
     Attributes:

@@ -288,7 +288,7 @@ def test_every_kind_of_answer_survives_the_file():
     plain += [ga.hitting_time().means, ga.trace(1).table("pressure"), ea.UNDEFINED, cool]
     ball, array = ga.hitting_time(digits=30).mean, ga.trace(range(3), float=True).proportions
     *same, new_ball, new_array = decode(json.loads(json.dumps(encode([*plain, ball, array]))))
-    assert same == plain and repr(same[8]) == repr(plain[8])
+    assert same == plain and list(map(str, same[8])) == list(map(str, plain[8]))
     assert vars(new_ball) == vars(ball) and np.array_equal(new_array, array)
     with pytest.raises(ea.InputError, match="cannot be saved"):
         ea.sweep(BTS, {"size": [4]}, lambda model: model, save="s.jsonl")

@@ -1,17 +1,12 @@
 """Judge what another implementation did or computed against the vectors of `eaexact vectors`."""
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
-from fractions import Fraction
 
 from eaexact.cli import output
 from eaexact.display.table import Table
-from eaexact.errors import InputError
-from eaexact.testing.checking import Check, checks_of
-from eaexact.testing.observations import Observations
-from eaexact.testing.statistics import FALSE_ALARM, TOO_FEW
-from eaexact.testing.vector_files import read_vectors
-from eaexact.values.reading import read_probability
+from eaexact.testing.checking import check_vectors
+from eaexact.testing.failures import as_typed
+from eaexact.testing.statistics import FALSE_ALARM
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,31 +32,27 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    tolerance = read_probability(args.tolerance, "--tolerance")
-    if not isinstance(tolerance, Fraction) or not 0 < args.false_alarm < 1:
-        raise InputError("--tolerance and --false-alarm must be plain numbers between 0 and 1")
-    vectors = read_vectors(args.vectors)
-    observations = Observations(vectors)
-    for path in args.observed:
-        observations.read(path)
-    verdicts = checks_of(observations, tolerance, args.false_alarm)
-    seen = {verdict.case for verdict in verdicts}
-    unseen = [name for name in vectors.cases if name not in seen]
-    rows = [(v.case, _word(v), v.amount, _rounded(v.detectable), v.fault) for v in verdicts]
-    tally = Counter(row[1] for row in rows) + Counter({"not observed": len(unseen)})
-    passed = tally["pass"] == len(rows) and not (args.all and unseen)
-    summary = ", ".join(f"{count} {word}" for word, count in tally.items())
+    result = check_vectors(
+        args.vectors,
+        *args.observed,
+        every_case=args.all,
+        tolerance=args.tolerance,
+        false_alarm=args.false_alarm,
+    )
+    rows = [(c.case, c.verdict, c.amount, _rounded(c.detectable), c.fault) for c in result.checks]
     columns = ("case", "verdict", "observed", "detectable", "fault")
-    table = Table(columns, rows, notes=[f"{'Passed' if passed else 'Failed'}: {summary}."])
-    output.show(args, [table], {"passed": passed, "checks": table.records(), "unobserved": unseen})
-    return 0 if passed else 1
-
-
-def _word(verdict: Check) -> str:
-    """A case does not pass on so few draws that a gross error could have gone unseen."""
-    if verdict.fault:
-        return "fail"
-    return "too few" if (verdict.detectable or 0) >= TOO_FEW else "pass"
+    table = Table(columns, rows, notes=str(result).splitlines())
+    variants = {
+        operator: {
+            "name": variant.name,
+            "reference": as_typed(variant.reference),
+            **variant.options,
+        }
+        for operator, variant in result.variants.items()
+    }
+    document = {"passed": result.passed, "checks": table.records(), "unobserved": result.unobserved}
+    output.show(args, [table], document | {"variants": variants})
+    return 0 if result.passed else 1
 
 
 def _rounded(error: float | None) -> float | None:

@@ -17,6 +17,8 @@ from eaexact.operators.mutation import Mutation, MutationMatrix
 from eaexact.operators.problems import Problem
 from eaexact.operators.vocabulary import Entry
 
+_OPERATORS = ("selection", "mutation", "crossover")
+
 
 def from_keys(keys: Mapping[str, Any]) -> Model:
     """The model that the keys of a model file describe.
@@ -41,6 +43,24 @@ def from_keys(keys: Mapping[str, Any]) -> Model:
         if key not in given.referred_to:
             raise unknown_key(key)
     return model
+
+
+def operator_from_keys(keys: Mapping[str, Any]) -> object | None:
+    """The one operator that these keys describe, or None if they are meant for a whole model."""
+    given = KeyValues(keys)
+    own = {key.name for part in _OPERATORS for entry in PARTS[part].values() for key in entry.keys}
+    named = [part for part in _OPERATORS if part in given.left]
+    if len(named) > 1 or not given.left or (given.left.keys() & KEYS) - own - {*_OPERATORS}:
+        return None
+    part = named[0] if named else "mutation"
+    if part == "selection":
+        operator = _built(PARTS[part][given.word(part, PARTS[part])], given)
+    else:
+        operator = _SPECIAL_FORMS[part](given)
+    strays = [key for key in given.left if key not in given.referred_to]
+    if operator and strays:
+        raise InputError(f"{strays[0]} does not apply to this {part}")
+    return operator
 
 
 def _built(entry: Entry, given: KeyValues) -> Any:

@@ -9,9 +9,11 @@ Hypothesis strategies are in `eaexact.testing.strategies`, which alone imports H
 
 from eaexact.operators.crossover import BiasedUniform, Cuts
 from eaexact.operators.mutation import FlipExactly
+from eaexact.operators.sometimes import Sometimes
 from eaexact.testing.assertions import assert_exact, assert_law
+from eaexact.testing.checking import VectorReport, check_vectors
 from eaexact.testing.failures import LawError
-from eaexact.testing.identifying import Variant, identify
+from eaexact.testing.identifying import identify
 from eaexact.testing.intercept.runner import Inexact, law_of, replay
 from eaexact.testing.objectives import CrowdedTournament, Lexicase, NSGA2Survival
 from eaexact.testing.outcomes import GradedLaw, Raised
@@ -31,6 +33,8 @@ from eaexact.testing.references import (
 from eaexact.testing.report import Report
 from eaexact.testing.sampling import assert_hitting_time, assert_sampled
 from eaexact.testing.statistics import samples_needed
+from eaexact.testing.variants import Variant
+from eaexact.testing.vectors import write_vectors
 
 __all__ = [
     "BiasedUniform",
@@ -56,19 +60,23 @@ __all__ = [
     "Report",
     "SBX",
     "Scramble",
+    "Sometimes",
     "Swap",
     "TournamentVariant",
     "Truncation",
     "Universal",
     "Variant",
+    "VectorReport",
     "assert_every_position_changes",
     "assert_exact",
     "assert_hitting_time",
     "assert_law",
     "assert_sampled",
     "assert_valid_permutations",
+    "check_vectors",
     "identify",
     "law_of",
     "replay",
     "samples_needed",
+    "write_vectors",
 ]

@@ -27,6 +27,7 @@ from eaexact.testing.kinds.kind import (
     Kind,
     Marginal,
     Operator,
+    cases_for,
     kind_for,
 )
 from eaexact.testing.outcomes import (
@@ -44,9 +45,6 @@ from eaexact.testing.reals.kinds import ContinuousKind, Parents
 from eaexact.testing.reals.samples import Sampler
 from eaexact.testing.report import Report
 from eaexact.testing.statistics import FALSE_ALARM
-from eaexact.values.reading import read_integer, read_list
-
-MAX_SIZE = 100_000  # A default input has at most so many members or bits.
 
 
 def assert_law(
@@ -106,7 +104,7 @@ def assert_law(
     _check_signature(operator, kind)
     defaults = inputs is None and sizes is None
     judge = _Judge(runner, kind, operator, _read_exceptions(may_raise), false_alarm, defaults)
-    cases = _cases(kind, inputs, sizes, where)
+    cases = cases_for(kind, inputs, sizes, where)
     if isinstance(kind, ContinuousKind):
         runs = None if samples is None else runner.samples
         sampler = Sampler(runner, kind, operator)
@@ -267,20 +265,3 @@ def _check_signature(operator: Operator, kind: AnyKind) -> None:
         raise InputError(
             f"a {kind.name} is called as operator({', '.join(kind.arguments)})", "wrap yours to fit"
         ) from None
-
-
-def _cases(
-    kind: Kind[Case],
-    inputs: Iterable[Input] | None,
-    sizes: Iterable[int] | None,
-    where: Callable[[Input], object] | None,
-) -> list[Case]:
-    if sizes is not None:
-        if inputs is not None or not kind.has_sizes:
-            raise InputError("sizes does not apply to given inputs, nor to a model or a matrix")
-        sizes = [read_integer(size, "sizes", 1, MAX_SIZE) for size in read_list(sizes, "sizes")]
-    listed = kind.inputs(sizes) if inputs is None else read_list(inputs, "inputs")
-    cases = [kind.read(given) for given in listed if not where or where(given)]
-    if not cases:
-        raise InputError("there is no input to test on")
-    return sorted(cases, key=kind.size)

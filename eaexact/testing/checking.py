@@ -5,16 +5,23 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 from eaexact.arithmetic.answers import Exact
 from eaexact.errors import InputError
 from eaexact.files.json_answers import Truth
 from eaexact.testing import statistics
+from eaexact.testing.failures import typed_variant
 from eaexact.testing.observations import Computed, Observations
-from eaexact.testing.vector_files import StoredCase
+from eaexact.testing.observed_variants import observed_variant
+from eaexact.testing.variants import Variant
+from eaexact.testing.vector_files import read_vectors
+from eaexact.values.expressions import Numeric
+from eaexact.values.reading import read_probability
 
 LONG_FRACTION = 40  # From so many characters on, a message gives a decimal.
 IMPOSSIBLE = Truth(Fraction(0))
@@ -28,6 +35,93 @@ class Check(NamedTuple):
     fault: str  # It is empty if they agree with the vectors.
     detectable: float | None = None
 
+    @property
+    def verdict(self) -> str:
+        """A case does not pass on so few draws that a gross error could have gone unseen."""
+        if self.fault:
+            return "fail"
+        return "too few" if (self.detectable or 0) >= statistics.TOO_FEW else "pass"
+
+
+@dataclass(frozen=True)
+class VectorReport:
+    """What `check_vectors` found. It is true if all passed, and prints as a summary.
+
+    Args:
+        passed: Whether every check passed and, if that was asked, every case was observed.
+        checks: For each case or answer, its `case`, `verdict` ("pass", "fail" or "too few"),
+            `amount` of samples or numbers, `detectable` error and `fault`.
+        unobserved: The ids of the cases that nothing was given for.
+        variants: For an operator that failed, the known variant that its observations fit.
+
+    >>> from eaexact.testing import VectorReport
+    >>> print(VectorReport(False, [], ["mutation-1"], {}))
+    Failed: 1 not observed.
+    """
+
+    passed: bool
+    checks: list[Check]
+    unobserved: list[str]
+    variants: dict[str, Variant]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        tally = Counter(check.verdict for check in self.checks)
+        tally += Counter({"not observed": len(self.unobserved)})
+        summary = ", ".join(f"{count} {word}" for word, count in tally.items())
+        lines = [f"{'Passed' if self.passed else 'Failed'}: {summary}."]
+        for operator, variant in self.variants.items():
+            lines.append(f"The {operator} follows: {variant}.")
+            lines.append(f"If that is meant, write the vectors for {typed_variant(variant)}.")
+        return "\n".join(lines)
+
+
+def check_vectors(
+    vectors: str | Path,
+    *observed: str | Path,
+    every_case: bool = False,
+    tolerance: Numeric = "1e-9",
+    false_alarm: float = statistics.FALSE_ALARM,
+) -> VectorReport:
+    """Judge what another program did or computed against its test vectors.
+
+    Args:
+        vectors: The file that `write_vectors` or `eaexact vectors` wrote.
+        *observed: Files in CSV or JSON, with the columns case, outcome, and count or value.
+        every_case: Whether a case that was not observed fails.
+        tolerance: The relative error that a computed decimal may have.
+        false_alarm: The most that a right program fails with, in a million cases.
+
+    >>> import pathlib, tempfile
+    >>> import eaexact as ea
+    >>> from eaexact.testing import check_vectors, write_vectors
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     vectors, counts = pathlib.Path(folder, "v.json"), pathlib.Path(folder, "counts.csv")
+    ...     write_vectors(ea.OneBit(), vectors, ["00"])
+    ...     _ = counts.write_text("case,outcome,count\\nmutation-1,01,490\\nmutation-1,10,510")
+    ...     print(check_vectors(vectors, counts))
+    Passed: 1 pass.
+    """
+    allowed = read_probability(tolerance, "tolerance")
+    if not isinstance(allowed, Fraction):
+        raise InputError("the tolerance must be a plain number between 0 and 1")
+    statistics.check_false_alarm(false_alarm)
+    if not observed:
+        raise InputError("give at least one file of observations")
+    observations = Observations(read_vectors(vectors))
+    for path in observed:
+        observations.read(path)
+    cases = observations.vectors.cases
+    checks = checks_of(observations, allowed, false_alarm)
+    seen = {check.case for check in checks}
+    unobserved = [name for name in cases if name not in seen]
+    passed = all(check.verdict == "pass" for check in checks) and not (every_case and unobserved)
+    failed = dict.fromkeys(cases[c.case].operator for c in checks if c.fault and c.case in cases)
+    variants = {name: found for name in failed if (found := observed_variant(observations, name))}
+    return VectorReport(passed, checks, unobserved, variants)
+
 
 def checks_of(observed: Observations, tolerance: Fraction, false_alarm: float) -> list[Check]:
     """A check of all that was observed, in the order of the vectors."""
@@ -35,30 +129,33 @@ def checks_of(observed: Observations, tolerance: Fraction, false_alarm: float) -
     found = []
     for name in [*cases, *answers]:
         if counts := observed.counts.get(name):
-            fault, detectable = _judge_counts(counts, cases[name], false_alarm)
+            case = cases[name]
+            judged = [_judge_counts(counts, law, case.horizon, false_alarm) for law in case.laws]
+            fault, detectable = next((one for one in judged if not one.fault), judged[0])
             found.append(Check(name, counts.total(), fault, detectable))
         if values := observed.values.get(name):
-            truths = cases[name].law if name in cases else {"": answers[name]}
-            found.append(Check(name, len(values), _judge_values(values, truths, tolerance)))
+            laws = cases[name].laws if name in cases else [{"": answers[name]}]
+            faults = [_judge_values(values, truths, tolerance) for truths in laws]
+            found.append(Check(name, len(values), faults[0] if all(faults) else ""))
     if not found:
         raise InputError("every count is zero, so there is nothing to check")
     return found
 
 
 def _judge_counts(
-    counts: Counter[str], case: StoredCase, false_alarm: float
+    counts: Counter[str], truths: Mapping[str, Truth], horizon: int | None, false_alarm: float
 ) -> statistics.Judgement:
-    law = {outcome: truth.value for outcome, truth in case.law.items()}
+    law = {outcome: truth.value for outcome, truth in truths.items()}
     samples = counts.total()
-    if case.horizon is None:
+    if horizon is None:
         fault = statistics.count_fault(counts, law, false_alarm)
         return statistics.Judgement(fault, statistics.detectable(law, samples, false_alarm))
     # Times are tested as outcomes and by their distribution function, which shares the alarms.
     share = false_alarm / 2
-    cdf = list(accumulate(float(law.get(str(time), 0)) for time in range(case.horizon + 1)))
+    cdf = list(accumulate(float(law.get(str(time), 0)) for time in range(horizon + 1)))
     ended = {int(outcome): count for outcome, count in counts.items() if outcome.isdigit()}
     by_cdf = statistics.judge_times(
-        ended, samples, case.horizon, lambda times: [cdf[t] for t in times], share
+        ended, samples, horizon, lambda times: [cdf[t] for t in times], share
     )
     return by_cdf._replace(fault=statistics.count_fault(counts, law, share) or by_cdf.fault)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from fractions import Fraction
 from functools import partial
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from eaexact.testing.intercept.obstacles import SAMPLE_IT, Inexact
 from eaexact.testing.intercept.runner import Runner
+from eaexact.testing.kinds.children import DamagedParent
 from eaexact.testing.kinds.kind import Case, Kind, Operator
 from eaexact.testing.outcomes import ROUNDING, Allowed, GradedLaw, Outcome, Raised, shown
 from eaexact.testing.statistics import count_fault, detectable
@@ -47,6 +49,16 @@ def difference(law: GradedLaw, expected: GradedLaw, false_alarm: float) -> str:
     return "" if agrees(law, expected) else "the laws differ"
 
 
+def without_order(law: GradedLaw) -> GradedLaw:
+    """The law of the picks, or of the children, if their order does not count."""
+    merged: dict[Outcome, Fraction] = defaultdict(Fraction)
+    for outcome, chance in law.items():
+        merged[outcome if isinstance(outcome, Raised) else tuple(sorted(outcome))] += chance
+    return GradedLaw(
+        merged, law.grade, unexplored=law.unexplored, runs=law.runs, rounded=law.rounded
+    )
+
+
 def _distance(law: GradedLaw, expected: GradedLaw) -> tuple[bool, Fraction | int]:
     """Laws whose outcomes have another length, as one child against two, are the furthest. The
     rest are ordered by total variation, which is 1 less the probability that they share."""
@@ -57,6 +69,9 @@ def _distance(law: GradedLaw, expected: GradedLaw) -> tuple[bool, Fraction | int
 
 def fault_in(kind: Kind[Case], case: Case, law: GradedLaw, false_alarm: float) -> Fault | None:
     """None if the law fits one of the right laws or, where there is none, the kind's properties."""
+    for outcome in law:
+        if isinstance(outcome, Raised) and outcome.kind is DamagedParent:
+            return Fault(outcome.message, None, outcome)
     misfits = []
     for expected in kind.laws(case):
         text = difference(law, expected, false_alarm)
@@ -91,11 +106,13 @@ def operator_law(
     case: Case,
     checks: int | None = None,
     allowed: Allowed = (),
+    whole_sample: bool = False,
 ) -> GradedLaw:
-    """The operator's law on one case. Sampling stops at an outcome that is plainly wrong."""
+    """The operator's law on one case. Unless the `whole_sample` is wanted, sampling stops at an
+    outcome that is plainly wrong."""
 
     def possible() -> list[Container[Outcome]]:
-        laws = list(kind.laws(case))
+        laws = [] if whole_sample else list(kind.laws(case))
         return [*laws, set(map(Raised, allowed))] if laws else []
 
     try:

@@ -9,12 +9,15 @@ from typing import Any
 
 from eaexact.chains.model import Model
 from eaexact.errors import InputError, brief
+from eaexact.operators.parts import Part
 from eaexact.operators.supplied import StandIn
 from eaexact.testing.comparing import Fault
 from eaexact.testing.identifying import variant_behind
 from eaexact.testing.intercept.runner import Call, replay
+from eaexact.testing.kinds.children import DamagedParent
 from eaexact.testing.kinds.kind import Case, Demand, Kind, Operator
 from eaexact.testing.outcomes import GradedLaw, Outcome, Raised, in_order, shown
+from eaexact.testing.variants import Variant
 
 TABLE_ROWS = 12
 LONG_DENOMINATOR = 10**15  # From here on a decimal is easier to read than the fraction.
@@ -76,6 +79,8 @@ def as_typed(reference: object) -> str:
     def typed(value: object) -> str:
         if isinstance(value, tuple):
             return f"[{', '.join(map(typed, value))}]"
+        if isinstance(value, Part):
+            return as_typed(value)
         is_plain = isinstance(value, int | float) or str(value).isdigit()
         return str(value) if is_plain else f'"{value}"'
 
@@ -85,6 +90,11 @@ def as_typed(reference: object) -> str:
         if value != field.default:
             settings.append(f"{field.name}={typed(value)}")
     return f"{type(reference).__name__}({', '.join(settings)})"
+
+
+def typed_variant(variant: Variant) -> str:
+    options = (f"{name}={value}" for name, value in variant.options.items())
+    return ", ".join([as_typed(variant.reference), *options])
 
 
 def heading(kind: Kind[Case], case: Case) -> str:
@@ -147,11 +157,11 @@ def explained(
     if draws is not None and any_input and fault.expected:
         variant = variant_behind(kind, operator, case, law)
         if variant:
-            typed = as_typed(variant.reference) + (", minimise=True" if variant.minimise else "")
+            typed = typed_variant(variant)
             lines += [f"It follows: {variant}.", f"If that is meant, compare it with {typed}."]
     if advice := kind.advice(case, law):
         lines.append(advice)
-    if law.refuses:
+    if law.refuses and Raised(DamagedParent) not in law:
         name = next(iter(law)).kind.__name__
         lines.append(f"If it is meant to refuse such an input, pass may_raise={name}.")
 

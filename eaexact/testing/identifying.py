@@ -1,211 +1,149 @@
 """Naming the known variant that an operator follows.
 
-The operator's laws are found once, on small inputs. Candidates are then tried in turn, the
-plainest first. A rate is read off one of the laws, and the candidate with that rate must then fit
-them all, so a wrong reading can only lead to no answer.
+The operator's laws are found once, on small inputs. The candidates of `variants` are then tried in
+turn, and the first that fits them all is the answer. Sampled laws may fit several, so there a later
+one is preferred if it makes the samples far likelier.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from eaexact.errors import InputError, UnknownWord
-from eaexact.operators.crossover import (
-    BiasedUniform,
-    Crossover,
-    Cuts,
-    OnePoint,
-    TwoPoint,
-    UniformCrossover,
-)
-from eaexact.operators.mutation import BitFlip, FlipExactly, Mutation, NoMutation, OneBit
-from eaexact.operators.selection import Proportional, Selection, Tournament, Uniform
-from eaexact.testing.comparing import agrees, laws_on, operator_law
+from eaexact.operators.crossover import UniformCrossover
+from eaexact.operators.mutation import NoMutation
+from eaexact.operators.selection import Rank, Uniform
+from eaexact.testing import variants
+from eaexact.testing.comparing import difference, laws_on, operator_law, without_order
 from eaexact.testing.intercept.runner import PATHS, Runner
-from eaexact.testing.kinds.crossovers import Crossovers
-from eaexact.testing.kinds.kind import AnyKind, Case, Kind, Operator, kind_for
+from eaexact.testing.kinds.kind import AnyKind, Case, Kind, Operator, kind_for, read_sizes
 from eaexact.testing.kinds.selections import Selections
-from eaexact.testing.outcomes import Grade, GradedLaw, Outcome, Raised
+from eaexact.testing.outcomes import Grade, GradedLaw
 from eaexact.testing.permutation_variants import permutation_variants
-from eaexact.testing.permutations import PMX, PermutationOperator, Swap
-from eaexact.testing.references import (
-    LinearRank,
-    SelectionVariant,
-    TournamentVariant,
-    Truncation,
-    Universal,
-)
-
-Laws = dict[Any, GradedLaw]  # The operator's law on each case.
+from eaexact.testing.permutations import PMX, Swap
+from eaexact.testing.variants import Laws, Tidy, Variant
 
 LENGTHS = (3, 4, 5)  # Two-point crossover needs three bits, and so do the rates that are read off.
 PATHS_FOR_HINT = 5000  # A hint in a failure's message must not hold the failure up.
-MAX_DENOMINATOR = 10**7  # A rate that is read from bounds is rounded to such a fraction.
-_LARGEST_TOURNAMENTS = {"with replacement": 10, "without replacement": 4, "permutations": 3}
-_TIES = {
-    "random": "",
-    "first": ", ties by position (first wins)",
-    "last": ", ties by position (last wins)",
-}
-_WHEELS = {
-    "population": "in population order",
-    "sorted": "sorted by fitness",
-    "any": "in another order",
-}
-_CUT_ENDS = {"the start": (True, False), "the end": (False, True), "either end": (True, True)}
-
-
-class Variant(NamedTuple):
-    """What `identify` found. It prints as its name.
-
-    Args:
-        name: The variant in words.
-        reference: What to pass to `assert_law`.
-        minimise: Whether to pass `minimise=True` with it.
-
-    >>> from eaexact.testing import assert_law, identify
-    >>> variant = identify(list, "mutation")
-    >>> variant.name, assert_law(list, variant.reference).grade
-    ('no mutation', 'exact')
-    """
-
-    name: str
-    reference: Selection | SelectionVariant | Mutation | Crossover | PermutationOperator
-    minimise: bool = False
-
-    def __str__(self) -> str:
-        return self.name
-
-
-def _selections(_: Laws) -> Iterator[Variant]:
-    yield Variant("uniform selection", Uniform())
-    yield Variant("uniform selection dealt from permutations", TournamentVariant(1, "permutations"))
-    yield Variant("proportional selection", Proportional())
-    for wheel, order in _WHEELS.items():
-        yield Variant(f"stochastic universal sampling, wheel {order}", Universal(wheel))
-    by_rank = list(_by_rank())
-    yield from by_rank
-    for variant in by_rank:
-        yield Variant(f"{variant}, favouring lower fitness", variant.reference, minimise=True)
-
-
-def _by_rank() -> Iterator[Variant]:
-    """The selections that see only the order of fitness, and so can minimise as well."""
-    for ties, rule in _TIES.items():
-        yield Variant(f"linear rank selection{rule}", LinearRank(ties))
-        if ties != "random":
-            yield Variant(f"truncation{rule}", Truncation(ties))
-        for entrants, largest in _LARGEST_TOURNAMENTS.items():
-            how = "dealt from permutations" if entrants == "permutations" else entrants
-            textbook = entrants == "with replacement" and ties == "random"
-            for size in range(2, largest + 1):
-                reference = (
-                    Tournament(size) if textbook else TournamentVariant(size, entrants, ties)
-                )
-                yield Variant(f"tournament of {size} {how}{rule}", reference)
-
-
-def _chance(law: GradedLaw, event: Callable[[Outcome], bool]) -> Fraction:
-    chance = sum((p for o, p in law.items() if not isinstance(o, Raised) and event(o)), Fraction(0))
-    exact = Fraction(chance)
-    return exact.limit_denominator(MAX_DENOMINATOR) if law.unexplored else exact
-
-
-def _mutations(laws: Laws) -> Iterator[Variant]:
-    yield Variant("no mutation", NoMutation())
-    yield Variant("bit flip at rate 1/length", BitFlip())
-    yield Variant("a flip of exactly one bit", OneBit())
-    for count in (2, 3):
-        yield Variant(f"a flip of exactly {count} bits", FlipExactly(count))
-    rate = _chance(laws["000"], lambda mutant: mutant[:1] == "1")
-    yield Variant(f"bit flip at rate {rate}", BitFlip(rate))
-
-
-def _crossover_shapes() -> Iterator[tuple[str, Callable[..., Crossover]]]:
-    """Crossovers that still lack their rate."""
-    yield "one-point crossover", OnePoint
-    yield "two-point crossover", TwoPoint
-    yield "uniform crossover", UniformCrossover
-    for points, (where, (start, end)) in product((1, 2), _CUT_ENDS.items()):
-        if points == 1:
-            name = f"one-point crossover that may cut at {where}, and so clone a parent"
-        else:
-            name = f"two-point crossover that may cut at {where}"
-        yield name, partial(Cuts, points=points, start=start, end=end)
-
-
-def _crossovers(laws: Laws) -> Iterator[Variant]:
-    parents = ("000", "111")
-
-    def mixing(law: GradedLaw) -> Fraction:
-        return _chance(law, lambda children: children[0] not in parents)
-
-    yield Variant("no crossover", UniformCrossover(0))
-    for name, make in _crossover_shapes():
-        # At rate r, a child is unlike both parents r times as often as at rate 1.
-        rate = mixing(laws[parents]) / mixing(next(Crossovers(make(1)).laws(parents)))
-        if rate <= 1:
-            yield Variant(name if rate == 1 else f"{name}, at rate {rate}", make(rate))
-    swap = _chance(laws[parents], lambda children: children[0][:1] == "1")
-    swap = min(swap, 1 - swap)  # The other is the same crossover, with its children exchanged.
-    yield Variant(f"uniform crossover that swaps with probability {swap}", BiasedUniform(swap=swap))
-
-
-def _on_permutations(laws: Laws) -> Iterator[Variant]:
-    return (Variant(name, reference) for name, reference in permutation_variants(laws, _chance))
-
+MAX_DENOMINATOR = 10**5  # A setting that is read from bounds is rounded to such a fraction.
+# A variant is judged more sharply than in an assertion, since to miss one does no harm. Shared as
+# usual among a million cases, this is still a small chance.
+MISS = 0.5
+DECISIVE = 10.0  # The log-likelihood by which a less plain variant must fit samples better.
 
 # Each family has a reference that says how its operators are called, and its candidates.
-_FAMILIES: dict[str, tuple[object, Callable[[Laws], Iterator[Variant]]]] = {
-    "selection": (Uniform(), _selections),
-    "mutation": (NoMutation(), _mutations),
-    "crossover": (UniformCrossover(), _crossovers),
-    "permutation mutation": (Swap(), _on_permutations),
-    "permutation crossover": (PMX(), _on_permutations),
+FAMILIES: dict[str, tuple[object, Callable[[Laws, Tidy], Iterator[Variant]]]] = {
+    "selection": (Uniform(), variants.selections),
+    "mutation": (NoMutation(), variants.mutations),
+    "crossover": (UniformCrossover(), variants.crossovers),
+    "permutation mutation": (Swap(), permutation_variants),
+    "permutation crossover": (PMX(), permutation_variants),
 }
 
 
-def _kind_of(variant: Variant, **options: object) -> AnyKind:
-    if variant.minimise:
-        options["minimise"] = True
-    return kind_for(variant.reference, **options)
+def _tidied(rounding: Tidy, reading: Fraction) -> Fraction:
+    return min(rounding(reading), Fraction(1))  # Every setting that is read is a probability.
 
 
-def _unordered(kind: Selections, law: GradedLaw) -> GradedLaw:
-    merged: dict[Outcome, Fraction] = defaultdict(Fraction)
-    for outcome, chance in law.items():
-        merged[outcome if isinstance(outcome, Raised) else kind.arranged(outcome)] += chance
-    return GradedLaw(merged, law.grade, unexplored=law.unexplored, rounded=law.rounded)
+def _tidyings(laws: Laws) -> list[Tidy]:
+    """The ways to round a setting that was read off these laws, from the coarsest."""
+
+    def nearest(denominator: int) -> Tidy:
+        return partial(Fraction.limit_denominator, max_denominator=denominator)
+
+    grades = {law.grade for law in laws.values()}
+    roundings: list[Tidy] = []
+    if "sampled" in grades:
+        roundings += [nearest(1), nearest(10), partial(round, ndigits=2), partial(round, ndigits=3)]
+    if "bounded" in grades:
+        roundings.append(nearest(MAX_DENOMINATOR))
+    if "exact" in grades:
+        roundings.append(Fraction)
+    return [partial(_tidied, rounding) for rounding in roundings]
 
 
-def _follows(kind: AnyKind, case: Any, law: GradedLaw) -> bool:
-    if isinstance(kind, Selections):
-        if law.refuses:  # It may, on inputs that are no part of the variant.
-            return kind.size(case) < kind.least_members
-        if not kind.ordered:
-            law = _unordered(kind, law)
-    fits = partial(agrees, law)
-    if not any(map(fits, kind.laws(case))):
-        return False
-    kind.narrow(case, law, fits)
-    return True
+def _applies(kind: AnyKind, case: Any, law: GradedLaw) -> bool:
+    """Whether the variant says anything about this case. An operator may refuse one too small."""
+    if not isinstance(kind, Selections):
+        return not law.refuses or kind.size(case) >= getattr(kind.reference, "least_bits", 0)
+    if isinstance(kind.reference, Rank):
+        return kind.size(case) == len(kind.reference.weights)
+    return kind.is_whole(case) and not (law.refuses and kind.size(case) < kind.least_members)
+
+
+def _fit(variant: Variant, laws: Laws, ordered: bool = True) -> float | None:
+    """The log-likelihood of the sampled laws under the variant, or None if any law rules it out."""
+    kind = kind_for(variant.reference, **variant.options)
+    ordered = ordered and getattr(kind, "ordered", True)
+    arranged = (lambda law: law) if ordered else without_order
+    cases = {case: arranged(law) for case, law in laws.items() if _applies(kind, case, law)}
+    likelihood = 0.0
+
+    def fits(law: GradedLaw, expected: GradedLaw) -> bool:
+        return not difference(law, arranged(expected), MISS)
+
+    for case, law in cases.items():
+        if kind.size(case) < getattr(kind.reference, "least_bits", 0):
+            return None
+        expected = next(filter(partial(fits, law), kind.laws(case)), None)
+        if expected is None:
+            return None
+        kind.narrow(case, law, partial(fits, law))
+        if law.grade == "sampled":
+            expected = arranged(expected)
+            likelihood += law.runs * sum(share * math.log(expected[o]) for o, share in law.items())
+    return likelihood if cases else None
+
+
+def best_variant(family: str, laws: Laws, ordered: bool = True) -> Variant | None:
+    """The variant that has these laws. Unless `ordered`, they do not tell the order of children."""
+    _, candidates = FAMILIES[family]
+    usable = {case: law for case, law in laws.items() if not law.refuses}
+    if not usable:
+        return None
+    tried = set()
+    best = None
+    to_beat = -math.inf
+    for tidy in _tidyings(laws):
+        for variant in candidates(usable, tidy):
+            if variant.name in tried:
+                continue
+            tried.add(variant.name)
+            likelihood = _fit(variant, laws, ordered)
+            if likelihood is not None and likelihood > to_beat:
+                best = variant
+                to_beat = likelihood + DECISIVE
+            if to_beat > 0:  # No log-likelihood is positive.
+                return best
+    return best
 
 
 def identify(
-    operator: Operator, kind: str, *, accept: Grade | None = None, paths: int = PATHS
+    operator: Operator,
+    kind: str,
+    *,
+    sizes: Iterable[int] | None = None,
+    accept: Grade | None = None,
+    paths: int = PATHS,
 ) -> Variant | None:
-    """The known variant whose joint law the operator has on up to five members or bits, or None.
+    """The known variant whose joint law the operator has on small inputs, or None.
+
+    It knows the built-in references of each kind, with their settings. Rank weights are named for
+    the most members that the operator takes. A tournament without replacement, a count of flips
+    or a number of cuts can be told only if the largest size has room for it.
 
     Args:
         operator: The code to name, which is called as by `assert_law`.
         kind: "selection", "mutation" or "crossover" (of bit strings), "permutation mutation" or
             "permutation crossover".
-        accept: "exact" or "bounded". The default is that of `assert_law`.
+        sizes: The numbers of members or genes. By default they go up to five, or stop at an input
+            with over 1,000 paths.
+        accept: As for `assert_law`. Where it has to sample, the answer is the plainest variant
+            that the samples allow, with its settings rounded, and so is no proof.
         paths: The most paths to walk on one input.
 
     >>> import random
@@ -213,37 +151,33 @@ def identify(
     >>> print(identify(lambda bits: [bit ^ (random.random() < 0.1) for bit in bits], "mutation"))
     bit flip at rate 1/10
     """
-    if kind not in _FAMILIES:
-        raise UnknownWord("kind of operator", kind, _FAMILIES)
-    if accept not in (None, "exact", "bounded"):
-        raise UnknownWord("grade for identify", accept, ("exact", "bounded"))
-    example, candidates = _FAMILIES[kind]
-    caller = kind_for(example)
-    if kind == "selection":  # Every variant is defined on positive fitness.
-        inputs = [vector for vector in caller.inputs((2, *LENGTHS)) if min(vector) > 0]
-    else:
-        inputs = caller.inputs(LENGTHS)
-    find = partial(operator_law, Runner(accept, paths), caller, operator)
-    laws = dict(laws_on(caller, map(caller.read, inputs), find, thin_out=True))
-    if all(law.refuses for law in laws.values()):
-        return None
-    for variant in candidates(laws):
-        candidate = _kind_of(variant)
-        if all(_follows(candidate, case, law) for case, law in laws.items()):
-            return variant
-    return None
+    if kind not in FAMILIES:
+        raise UnknownWord("kind of operator", kind, FAMILIES)
+    caller = kind_for(FAMILIES[kind][0])
+    is_selection = isinstance(caller, Selections)
+    defaults = (2, *LENGTHS) if is_selection else LENGTHS
+    inputs = caller.inputs(defaults if sizes is None else sorted(read_sizes(sizes)))
+    if is_selection:  # Every variant is defined on positive fitness.
+        inputs = [vector for vector in inputs if min(vector) > 0]
+    find = partial(operator_law, Runner(accept, paths), caller, operator, whole_sample=True)
+    laws = dict(laws_on(caller, map(caller.read, inputs), find, thin_out=sizes is None))
+    variant = best_variant(kind, laws)
+    if variant or not is_selection:
+        return variant
+    variant = best_variant(kind, laws, ordered=False)
+    return variant and variant._replace(name=f"{variant}, with its picks reordered", ordered=False)
 
 
 def variant_behind(
     kind: Kind[Case], operator: Operator, case: Case, law: GradedLaw
 ) -> Variant | None:
     """The known variant that the operator follows, if that accounts for this failed case too."""
-    if kind.name not in _FAMILIES or type(kind) is not type(kind_for(_FAMILIES[kind.name][0])):
+    if kind.name not in FAMILIES or type(kind) is not type(kind_for(FAMILIES[kind.name][0])):
         return None
-    options = {"ordered": kind.ordered} if isinstance(kind, Selections) else {}
     try:
         accept = law.grade if law.unexplored else None
         variant = identify(operator, kind.name, accept=accept, paths=PATHS_FOR_HINT)
-        return variant if variant and _follows(_kind_of(variant, **options), case, law) else None
+        ordered = getattr(kind, "ordered", True)
+        return variant if variant and _fit(variant, {case: law}, ordered) is not None else None
     except InputError:  # The failure is told without a hint.
         return None

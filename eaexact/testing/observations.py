@@ -14,9 +14,11 @@ from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.files.csv_cells import read_cell, read_cells
 from eaexact.files.json_answers import Json
 from eaexact.files.model_file import text_of
+from eaexact.testing.vector_cases import BETWEEN_LISTS, joined
 from eaexact.testing.vector_files import StoredCase, Vectors, decoded, require_version
 from eaexact.values.reading import about, is_infinite, read_integer
 
+VERSION = 1  # A JSON file of observations may state this.
 COLUMNS = ("case", "outcome", "count", "value")
 IGNORED = ("", "run", "seed", "note", "notes", "comment")
 Record = tuple[str, dict[str, Json]]  # Its place in the file, and its fields.
@@ -59,7 +61,7 @@ def _csv_records(text: str) -> Iterator[Record]:
 def _json_records(text: str) -> Iterator[Record]:
     document = decoded(text)
     if isinstance(document, dict) and "observations" in document:
-        require_version({"version": "1"} | document)
+        require_version({"version": "1"} | document, VERSION)
         document = document["observations"]
     if not isinstance(document, list) or not all(isinstance(item, dict) for item in document):
         raise InputError('it must be a list such as [{"case": "mutation-1", "outcome": "010"}]')
@@ -68,12 +70,15 @@ def _json_records(text: str) -> Iterator[Record]:
 
 
 def _text(given: Json, bits: int | None) -> str:
-    """A JSON outcome may be a list of its parts, and a bit string a list of its bits."""
+    """A JSON outcome may be a list of its parts or of lists, and a bit string a list of bits."""
     if not isinstance(given, list):
         return str(int(given)) if isinstance(given, bool) else str(given)
     parts = [_text(part, bits) for part in given]
     is_bit_string = bits and bits > 1 and set(parts) <= {"0", "1"}
-    return "".join(parts) if is_bit_string else " ".join(parts)
+    if is_bit_string:
+        return "".join(parts)
+    holds_lists = not bits and any(isinstance(part, list) for part in given)
+    return (BETWEEN_LISTS if holds_lists else " ").join(parts)
 
 
 def _read_time(text: str, horizon: int) -> str:
@@ -94,9 +99,19 @@ def _read_outcome(text: str, case: StoredCase) -> str:
     text = text.strip().lstrip("'")
     if case.horizon is not None:
         return _read_time(text, case.horizon)
+    if case.parts in ("values", "lists"):
+        if text.startswith("["):  # Most languages print a list so.
+            text = _text(decoded(text), None)
+        if "," in text:
+            raise InputError(
+                f"in the outcome {brief(text)}, a comma may part values or decimals",
+                "part values by spaces, and write decimals with a point",
+            )
+        return joined((one.split() for one in text.split(BETWEEN_LISTS.strip())), case.ordered)
     if re.search(r"\d[eE]\+?\d", text):
         raise InputError(f"the outcome {brief(text)} has lost digits", "save that column as text")
-    parts = [re.sub(r"\.0+$", "", part) for part in text.split()]
+    words = text.replace(BETWEEN_LISTS, " ").split()  # A column of places is a list of lists.
+    parts = [re.sub(r"\.0+$", "", part) for part in words]
     parts = [part.zfill(case.bits) if case.bits else part for part in parts]
     if not case.ordered:
         parts.sort(key=lambda part: (len(part), part))  # This is the order of numbers.

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 from eaexact.errors import InputError
 from eaexact.files.json_answers import Json, Truth, read_truth
 from eaexact.files.model_file import text_of
-from eaexact.testing.vectors import FORMAT, VERSION
+from eaexact.testing.vectors import FORMAT, MODEL_VERSION, REFERENCE_VERSION
 from eaexact.values.reading import about, read_integer
 
 SUM_ERROR = 1e-9  # A stored law's floats may miss a sum of 1 by this.
@@ -19,10 +20,17 @@ MAX_LENGTH = 10**6  # A longer horizon or bit string was not written by us, and 
 
 @dataclass(frozen=True)
 class StoredCase:
-    law: dict[str, Truth]
+    operator: str
+    given: Json  # This is its input, with the numbers as text.
+    parts: str  # This says what an outcome is made of.
+    laws: list[dict[str, Truth]]  # Each is right. Most cases have one.
     ordered: bool  # Whether the order of an outcome's parts counts.
     bits: int | None  # The length of each part, if those are bit strings.
     horizon: int | None  # The last time that is listed, if an outcome is a time.
+
+    @property
+    def chances(self) -> dict[str, Fraction | float]:
+        return {outcome: truth.value for outcome, truth in self.laws[0].items()}
 
 
 class Vectors(NamedTuple):
@@ -40,23 +48,33 @@ def decoded(text: str) -> Json:
         raise InputError(f"it is not JSON: {error}") from None
 
 
-def require_version(document: dict[str, Json]) -> None:
+def require_version(document: dict[str, Json], *known: int) -> None:
     version = document.get("version")
-    if version != str(VERSION):
-        raise InputError(f"version is {version!s:.20}, but this eaexact reads version {VERSION}")
+    if version not in map(str, known):
+        listed = " and ".join(map(str, known))
+        raise InputError(f"version is {version!s:.20}, but this eaexact reads version {listed}")
+
+
+def _law(stored: Json) -> dict[str, Truth]:
+    law = {outcome: read_truth(chance) for outcome, chance in stored.items()}
+    chances = [float(truth.value) for truth in law.values()]
+    if not abs(sum(chances) - 1) < SUM_ERROR or min(chances) < 0:
+        raise InputError("its probabilities are not a law", "write the vectors again")
+    return law
 
 
 def _case(entry: Json) -> StoredCase:
     with about(str(entry["id"])):
-        law = {outcome: read_truth(chance) for outcome, chance in entry["law"].items()}
-        chances = [float(truth.value) for truth in law.values()]
-        if not abs(sum(chances) - 1) < SUM_ERROR or min(chances) < 0:
-            raise InputError("its probabilities are not a law", "write the vectors again")
+        laws = list(map(_law, [entry["law"], *entry.get("alternatives", ())]))
+        operator = str(entry.get("operator"))
+        parts = entry["outcome"]
         horizon = None
-        if entry["outcome"] == "time":
+        if parts == "time":
             horizon = read_integer(entry["input"]["horizon"], "horizon", 0, MAX_LENGTH)
         bits = read_integer(entry["bits"], "bits", 1, MAX_LENGTH) if "bits" in entry else None
-        return StoredCase(law, entry["ordered"], bits, horizon)
+        return StoredCase(
+            operator, entry.get("input"), parts, laws, entry["ordered"], bits, horizon
+        )
 
 
 def read_vectors(path: str | Path) -> Vectors:
@@ -67,7 +85,7 @@ def read_vectors(path: str | Path) -> Vectors:
             raise InputError(
                 "it was not written by `eaexact vectors`", "give the vectors file first"
             )
-        require_version(document)
+        require_version(document, MODEL_VERSION, REFERENCE_VERSION)
         try:
             return Vectors(
                 {entry["id"].lower(): _case(entry) for entry in document["cases"]},

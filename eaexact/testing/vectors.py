@@ -1,146 +1,119 @@
 """Test vectors for implementations in any language: inputs with their exact laws, and answers.
 
-Users have stored version 1, and their observations name its cases by number. So the inputs of a
-part, and their order, may not change. `vector_files` reads it back.
+A model's vectors have version 1, and those of any other reference version 2, which adds kinds of
+outcome and alternative laws. Users' observations name cases by number. So the inputs of a model's
+part may not change, and further ones go after them. `vector_files` reads both versions back.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
-from eaexact.arithmetic.answers import Ball, Exact
+from eaexact.arithmetic.answers import Ball
 from eaexact.chains.model import Model
 from eaexact.chains.quantities import QUANTITIES, quantities
-from eaexact.errors import LimitError
+from eaexact.display.writing import check_writable, write_file
+from eaexact.errors import InputError, LimitError
+from eaexact.files.json_answers import with_floats
+from eaexact.files.model_file import MAX_BYTES
 from eaexact.formulas.formula import Formula
 from eaexact.models.evolutionary import EvolutionaryAlgorithm
 from eaexact.operators.mutation import BitFlip, MutationMatrix
 from eaexact.operators.selection import Rank
 from eaexact.probability.multisets import how_many
-from eaexact.testing.kinds.crossovers import Crossovers, Parents
+from eaexact.testing.failures import as_typed
+from eaexact.testing.kinds.bit_strings import default_lengths
 from eaexact.testing.kinds.generations import MAX_LISTED, Generations
-from eaexact.testing.kinds.kind import IRRATIONAL_DIGITS, Case, Kind, kind_for, reference_law
+from eaexact.testing.kinds.kind import IRRATIONAL_DIGITS, AnyKind, Input, cases_for, kind_for
 from eaexact.testing.kinds.selections import Selections
 from eaexact.testing.kinds.steps import Steps
-from eaexact.testing.outcomes import GradedLaw, Outcome
 from eaexact.testing.sampling import distribution
-from eaexact.values.expressions import Value, to_arb
+from eaexact.testing.vector_cases import Entry, entry_of, form_of
 
-Entry = dict[str, Any]  # An object of the file, whose numbers are still answers.
+Sizes = Iterable[int] | None
 
 FORMAT = "eaexact-vectors"
-VERSION = 1
+MODEL_VERSION = 1
+REFERENCE_VERSION = 2
 SUCCESS_TIMES = (0, 1, 2, 5, 10)
-MAX_BITS = 6  # An operator's input is no longer, so that its law stays short.
+MAX_BITS = 6  # A model's operator gets no longer input by default, so that its law stays short.
 HORIZONS = (10, 30, 100, 300, 1000)  # These are tried in turn, until most runs have ended.
 MOST_RUNS = 0.99
 
 
-def _probability(chance: Fraction, rounded: bool) -> Fraction | Ball:
-    if not rounded:
-        return chance
-    # It was rounded to 30 digits twice, and the radius is 100 units in the last of them.
-    midpoint = Decimal(f"{Exact.of(chance):.29e}")
-    return Ball(midpoint, Decimal(f"1e{midpoint.adjusted() - 27}"), 27)
+def _entries(kind: AnyKind, cases: Iterable[Any]) -> Iterator[Entry]:
+    for case in cases:
+        form_of(kind, case)  # A kind that cannot be written at all says so first.
+        if kind.outcome_count(case) > MAX_LISTED:
+            raise LimitError(
+                f"{kind.describe(case):.120} has more than {MAX_LISTED:,} outcomes",
+                "use a smaller input",
+            )
+        if entry := entry_of(kind, case):
+            yield entry
 
 
-def _written(outcome: Outcome) -> str:
-    return " ".join(map(str, outcome)) if isinstance(outcome, tuple) else str(outcome)
-
-
-def _entry(
-    given: Entry, law: GradedLaw, parts: str, *, ordered: bool, bits: int | None = None
-) -> Entry:
-    """One case. `parts` says what an outcome is made of, and `bits` is the length of each."""
-    length = {"bits": bits} if bits else {}
-    chances = {_written(outcome): _probability(p, law.rounded) for outcome, p in law.items()}
-    return {"input": given, "outcome": parts, **length, "ordered": ordered, "law": chances}
-
-
-def _cases(kind: Kind[Case], sizes: Sequence[int] | None = None) -> list[Case]:
+def _default_cases(kind: AnyKind, sizes: Sequence[int] | None = None) -> list[Any]:
     return list(dict.fromkeys(map(kind.read, kind.inputs(sizes))))
 
 
-def _rate(value: Value) -> Fraction | Ball:
-    return value if isinstance(value, Fraction) else Ball.around(to_arb(value), 14)
-
-
-def _selection(model: Model) -> Iterator[Entry]:
+def _selection(model: Model, _: Sizes) -> Iterator[Entry]:
     if not isinstance(model, EvolutionaryAlgorithm):
         return
     sizes = None if isinstance(model.selection, Rank) else (2, 3, 4)  # Its weights fix the size.
     for count in (1, 2):
         kind = Selections(model.selection, count)
-        for case in _cases(kind, sizes):
+        for case in _default_cases(kind, sizes):
             fitness, _ = case
             if kind.outcome_count(case) <= MAX_LISTED and float not in map(type, fitness):
-                for law in kind.laws(case):
-                    yield _entry({"fitness": fitness, "count": count}, law, "places", ordered=True)
+                yield from _entries(kind, [case])
 
 
-def _mutation(model: Model) -> Iterator[Entry]:
+def _on_bits(operator: Any, bits: int, sizes: Sizes) -> Iterator[Entry]:
+    """The model's own length comes first. Other lengths follow, since on few bits a wrong
+    operator may have the right law."""
+    kind = kind_for(operator)
+    if sizes is not None:
+        return _entries(kind, cases_for(kind, None, sizes))
+    own = max(min(bits, MAX_BITS), operator.least_bits)
+    return _entries(kind, _default_cases(kind, [own, *default_lengths(operator.least_bits)]))
+
+
+def _mutation(model: Model, sizes: Sizes) -> Iterator[Entry]:
     if not isinstance(model, EvolutionaryAlgorithm):
         return
     mutation = model.mutation
     if isinstance(mutation, MutationMatrix):
         kind = kind_for(mutation)
-        for parent in _cases(kind):
-            yield _entry({"parent": parent}, next(kind.laws(parent)), "types", ordered=True)
+        yield from _entries(kind, _default_cases(kind))
     elif model.problem.bits:
-        rate = {}
         if isinstance(mutation, BitFlip):  # A rate of 1/length is that of the model's length.
-            per_bit = mutation.rate_for(model.problem.bits)
-            mutation = BitFlip(per_bit)
-            rate = {"rate": _rate(per_bit)}
-        kind = kind_for(mutation)
-        bits = min(model.problem.bits, MAX_BITS)
-        for parent in _cases(kind, [bits]):
-            law = next(kind.laws(parent))
-            yield _entry({"parent": parent, **rate}, law, "bit strings", ordered=True, bits=bits)
+            mutation = BitFlip(mutation.rate_for(model.problem.bits))
+        yield from _on_bits(mutation, model.problem.bits, sizes)
 
 
-def _crossover(model: Model) -> Iterator[Entry]:
-    if not (isinstance(model, EvolutionaryAlgorithm) and model.crossover and model.problem.bits):
-        return
-    kind = Crossovers(model.crossover)
-    bits = min(model.problem.bits, MAX_BITS)
-    rate = {"rate": _rate(model.crossover.rate)} if hasattr(model.crossover, "rate") else {}
-
-    def unordered(parents: Parents) -> GradedLaw:
-        return reference_law(lambda ar: kind.children(parents, ar).map(lambda c: tuple(sorted(c))))
-
-    for parents in _cases(kind, [bits]):
-        given = {"parents": parents, **rate}
-        yield _entry(given, unordered(parents), "bit strings", ordered=False, bits=bits)
+def _crossover(model: Model, sizes: Sizes) -> Iterator[Entry]:
+    if isinstance(model, EvolutionaryAlgorithm) and model.crossover and model.problem.bits:
+        yield from _on_bits(model.crossover, model.problem.bits, sizes)
 
 
-def _generation(model: Model) -> Iterator[Entry]:
+def _generation(model: Model, _: Sizes) -> Iterator[Entry]:
     kind = kind_for(model)
-    return _populations(kind) if isinstance(kind, Generations) else _states(Steps(model))
-
-
-def _states(kind: Steps) -> Iterator[Entry]:
-    for state in _cases(kind):
-        if not kind.is_target(state):  # Version 1 has no case in the target.
-            yield _entry({"state": state}, next(kind.laws(state)), "states", ordered=True)
-
-
-def _populations(kind: Generations) -> Iterator[Entry]:
+    if not isinstance(kind, Generations):  # Version 1 has no case in the target.
+        steps = Steps(model)
+        return _entries(steps, (s for s in _default_cases(steps) if not steps.is_target(s)))
     if how_many(kind.reference.type_count, kind.reference.size) > MAX_LISTED:
         raise LimitError(f"a generation can have more than {MAX_LISTED:,} outcomes")
-    bits = None if kind.counts_ones else kind.bits
-    plain_parts = "numbers of ones" if kind.counts_ones else "types"
-    parts = "bit strings" if bits else plain_parts
-    for members in _cases(kind):
-        given = {"population": list(map(kind.shown, members))}
-        yield _entry(given, next(kind.laws(members)), parts, ordered=False, bits=bits)
+    return _entries(kind, _default_cases(kind))
 
 
-def _run(model: Model) -> Iterator[Entry]:
+def _run(model: Model, _: Sizes) -> Iterator[Entry]:
     """The law of the time, up to when most runs have ended. All later times are one outcome."""
     time = model.hitting_time()
     for horizon in HORIZONS:
@@ -158,22 +131,24 @@ def _run(model: Model) -> Iterator[Entry]:
         for outcome, p in law.items()
         if p
     }
-    yield {"input": {"horizon": horizon}, "outcome": "time", "ordered": True, "law": possible}
+    form = {"operator": "run", "input": {"horizon": horizon}, "outcome": "time", "ordered": True}
+    yield form | {"law": with_floats(possible)}
 
 
-PARTS: dict[str, Callable[[Model], Iterator[Entry]]] = {
+_CASES: dict[str, Callable[[Model, Sizes], Iterator[Entry]]] = {
     "selection": _selection,
     "mutation": _mutation,
     "crossover": _crossover,
     "generation": _generation,
     "run": _run,
 }
+PARTS = (*_CASES, "answers")
 
 
-def cases_of(model: Model, part: str) -> list[Entry]:
-    """The cases of one of the `PARTS`. There are none if the model lacks it."""
-    entries = enumerate(PARTS[part](model), 1)
-    return [{"id": f"{part}-{number}", "operator": part, **entry} for number, entry in entries]
+def _numbered(entries: Iterable[Entry]) -> list[Entry]:
+    """An id is the last word of the operator and a number, such as "crossover-3"."""
+    numbered = enumerate(entries, 1)
+    return [{"id": f"{entry['operator'].split()[-1]}-{n}", **entry} for n, entry in numbered]
 
 
 def answers_of(model: Model, **arithmetic: Any) -> list[Entry]:
@@ -186,4 +161,117 @@ def answers_of(model: Model, **arithmetic: Any) -> list[Entry]:
     for name, value in found.items():
         if isinstance(value, Formula):
             found[name] = value.at(digits=IRRATIONAL_DIGITS)
-    return [{"id": name, "value": value} for name, value in found.items()]
+    return [{"id": name, "value": with_floats(value)} for name, value in found.items()]
+
+
+def model_vectors(
+    model: Model,
+    wanted: Sequence[str],
+    sizes: Sizes,
+    answers: Callable[[], list[Entry]],
+    warn: Callable[[str], None],
+) -> Entry:
+    """The `wanted` parts or, if none is named, all that are not too large."""
+    if model.symbols:
+        raise InputError("test vectors hold numbers", f"give {min(model.symbols)} a value")
+    sizes = sizes and list(sizes)
+    found: Entry = {"cases": [], "answers": []}
+    for part in wanted or PARTS:
+        try:
+            if part == "answers":
+                found[part] = answers()
+                continue
+            cases = _numbered(_CASES[part](model, sizes))
+            if wanted and not cases:
+                raise InputError(f"this model has no {part}")
+            found["cases"] += cases
+        except LimitError as refusal:
+            if wanted:
+                raise
+            warn(f"leaving out {part}, since {refusal}")
+    if not any(found.values()):
+        raise LimitError("every part of this model is too large", "use a smaller one")
+    return found
+
+
+def _with_counts(kind: Selections, cases: list[Any]) -> list[Any]:
+    """One pick, then two, which show a dependence. Where picks exclude one another, also all the
+    members but one."""
+    found = list(cases)
+    for fitness, _ in cases:
+        counts = {2} if kind.independent else {2, len(fitness) - 1}
+        more = [(fitness, count) for count in sorted(counts) if 1 < count <= len(fitness)]
+        found += [case for case in more if kind.outcome_count(case) <= MAX_LISTED]
+    return found
+
+
+def reference_vectors(
+    reference: object, inputs: Iterable[Input] | None, sizes: Sizes, **options: object
+) -> Entry:
+    """The whole file for one operator, with the inputs on which `assert_law` would try it."""
+    kind = kind_for(reference, **options)
+    cases = cases_for(kind, inputs, sizes)
+    if isinstance(kind, Selections) and not kind.count:
+        cases = _with_counts(kind, cases)
+    entries = _numbered(_entries(kind, cases))
+    if not entries:
+        raise InputError(f"{as_typed(reference)} has no single law on any of these inputs")
+    head = {"version": REFERENCE_VERSION, "reference": as_typed(reference)}
+    return head | {"cases": entries, "answers": []}
+
+
+def file_text(vectors: Entry) -> str:
+    """JSON, with a line for each entry of the head, and for each case and answer."""
+    lines = []
+    for key, value in {"format": FORMAT, **vectors}.items():
+        if key in ("cases", "answers"):
+            rows = ",".join(f"\n    {json.dumps(entry)}" for entry in value)
+            lines.append(f'"{key}": [{rows}\n  ]')
+        else:
+            lines.append(f'"{key}": {json.dumps(value)}')
+    text = "{\n  " + ",\n  ".join(lines) + "\n}"
+    if len(text) >= MAX_BYTES:
+        raise LimitError(
+            f"the vectors would pass the {MAX_BYTES // 10**6} MB that check reads",
+            "use a smaller model, or fewer parts or inputs",
+        )
+    return text
+
+
+def write_vectors(
+    reference: object,
+    path: str | Path,
+    inputs: Iterable[Input] | None = None,
+    *,
+    sizes: Sizes = None,
+    **options: object,
+) -> None:
+    """Write inputs with their exact laws as JSON, to test a program in another language.
+
+    Args:
+        reference: Any reference of `assert_law` whose outcomes can be listed. A model gives its
+            operators, its generation, its run and its answers, with a warning for each part that
+            is too large.
+        path: The file to write.
+        inputs: As for `assert_law`. One on which the reference has no law is left out.
+        sizes: The lengths of the default inputs; for a model, of its mutation's and crossover's.
+        **options: A selection's `count`, `minimise` and `ordered`, as for `assert_law`.
+
+    >>> import json, pathlib, tempfile
+    >>> import eaexact as ea
+    >>> from eaexact.testing import write_vectors
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "vectors.json")
+    ...     write_vectors(ea.TwoPoint(), path, sizes=[4])
+    ...     print(*json.loads(path.read_text())["cases"][0]["law"], sep=", ")
+    0010 1101, 0100 1011, 0110 1001
+    """
+    check_writable(path)
+    if not isinstance(reference, Model):
+        vectors = reference_vectors(reference, inputs, sizes, **options)
+    elif inputs is not None or options:
+        raise InputError("a model's vectors take sizes, but no inputs or other options")
+    else:
+        parts = model_vectors(reference, (), sizes, lambda: answers_of(reference), warnings.warn)
+        vectors = {"version": REFERENCE_VERSION, "reference": as_typed(reference), **parts}
+    write_file(path, file_text(vectors) + "\n")

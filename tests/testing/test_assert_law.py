@@ -14,6 +14,7 @@ from eaexact.testing import (
     FlipExactly,
     Inexact,
     LinearRank,
+    Swap,
     TournamentVariant,
     Truncation,
     Universal,
@@ -54,6 +55,8 @@ from tests.testing.plain_operators import (
         (lambda a, b: swapping_heads(a, b)[0], ea.OnePoint(0.6)),
         (lambda a, b: swapping_heads(a, b) and None, ea.OnePoint(0.6)),
         (lambda bits: bits.__setitem__(slice(None), flip(bits)), ea.BitFlip("1/4")),
+        (lambda a, b: iter(swapping_heads(a, b)), ea.OnePoint(0.6)),
+        (lambda a, b: [swapping_heads(a, b)[1]], ea.OnePoint(0.6)),
         (uniform, ea.UniformCrossover()),
         (lambda a, b: uniform(a, b, 0.1), BiasedUniform(swap=0.1)),
     ],
@@ -78,6 +81,21 @@ def test_a_pass_without_a_textbook_law_says_so():
     report = assert_law(operator, ea.Proportional(), sizes=[2], minimise=True)
     assert report.partial == report.cases and "only part of the law" in str(report)
     assert not assert_law(spin, ea.Proportional(), sizes=[2], may_raise=ValueError).partial
+
+
+@pytest.mark.parametrize(
+    ("operator", "reference"),
+    [
+        (lambda bits: bits.__setitem__(slice(None), flip(bits)) or list(bits), ea.BitFlip("1/4")),
+        (lambda bits: (flip(bits), random.random() < 1e-9 and bits.pop())[0], ea.BitFlip("1/4")),
+        (lambda a, b: map(tuple, swapping_heads(a, b)), ea.OnePoint(0.6)),
+        (lambda a, b: (swapping_heads(a, b)[0], b[:]), ea.OnePoint(0.6)),
+        (lambda order: order.reverse() or order[::-1], Swap(rate=0)),
+    ],
+)
+def test_an_operator_that_returns_copies_and_damages_its_parents(operator, reference):
+    message = str(failure(operator, reference))
+    assert "returns a copy, yet also changes a parent" in message and "may_raise" not in message
 
 
 def test_a_crash_on_one_member():

@@ -195,7 +195,7 @@ def test_bad_observations(text, message):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "reads version 1"),
+        ('"version": 1', '"version": 3', "reads version 1 and 2"),
         ("eaexact-vectors", "other", "give the vectors file first"),
         ('"law"', '"lw"', "damaged"),
         ('"1/3"', '"1/2"', "not a law"),

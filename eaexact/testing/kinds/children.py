@@ -13,8 +13,8 @@ every input, or it could prefer the fitter child, which is a selection.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sized
+from typing import Any, NamedTuple, cast
 
 from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.probability.law import Law
@@ -39,10 +39,48 @@ class Convention(NamedTuple):
 AS_THE_REFERENCE = Convention(STRAIGHT, STRAIGHT)
 
 
-def offspring_of(operator: Operator, members: list[list[Any]]) -> Outcome:
-    """What the operator returns or, if that is None, the members as it has changed them."""
+class DamagedParent(Exception):
+    """It stands for the result of an operator that returned a copy, yet changed a parent."""
+
+
+def _holds(returned: object, member: list[Any]) -> bool:
+    """Whether this very list was returned, alone or within lists and tuples."""
+    if returned is member:
+        return True
+    return isinstance(returned, list | tuple) and any(_holds(item, member) for item in returned)
+
+
+def _is_only(returned: object, member: list[Any]) -> bool:
+    """Whether this very list is all that was returned."""
+    return returned is member or (_holds(returned, member) and len(cast(Sized, returned)) == 1)
+
+
+def result_of(operator: Operator, members: list[list[Any]]) -> Outcome:
+    """What the operator returns or, if that is None, the members as it has changed them.
+
+    An operator either works in place or leaves its parents alone. One that returns a copy lets its
+    caller keep the parents, so a change in them is a fault.
+    """
+    originals = list(map(list, members))
     returned = operator(*members)
-    result = as_outcome(members if returned is None else returned)
+    if returned is None:
+        return as_outcome(members)
+    if isinstance(returned, Iterator):
+        returned = list(returned)
+    changed = [member for member, old in zip(members, originals, strict=True) if member != old]
+    damaged = [member for member in changed if not _holds(returned, member)]
+    # Code that works in place may return only one of the two children.
+    if damaged and not any(_is_only(returned, member) for member in members):
+        raise DamagedParent(
+            f"it returns a copy, yet also changes a parent into {damaged[0]!s:.60}. Copy the "
+            "parents before changing them, or else return the parents themselves"
+        )
+    return as_outcome(returned)
+
+
+def offspring_of(operator: Operator, members: list[list[Any]]) -> Outcome:
+    """The result, without any wrapping around a single child."""
+    result = result_of(operator, members)
     # Libraries wrap a single child, as DEAP does in a tuple.
     while isinstance(result, tuple) and len(result) == 1 and isinstance(result[0], tuple | str):
         result = result[0]

@@ -12,7 +12,7 @@ failure then need no change. `steps.py` is the shortest example.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -25,12 +25,14 @@ from eaexact.errors import InputError, LimitError, UnknownWord, brief
 from eaexact.probability.law import Law
 from eaexact.testing.outcomes import GradedLaw, Outcome
 from eaexact.values.expressions import symbols_of
+from eaexact.values.reading import read_integer, read_list
 
 Operator = Callable[..., Any]  # The code under test.
 Input = Any  # Whatever a user gives, until `Kind.read` has checked it.
 Case = TypeVar("Case")
 KindClass = TypeVar("KindClass", bound="type[Kind[Any]]")
 
+MAX_SIZE = 100_000  # A default input has at most so many members or bits.
 MAX_OUTCOMES = 20_000  # A reference's law with more is not listed, and marginals stand for it.
 IRRATIONAL_DIGITS = 30  # This is far finer than the floats that an operator compares with.
 
@@ -169,6 +171,32 @@ def kind_for(reference: object, **options: object) -> AnyKind:
         takers = sorted({other.name for other in _KINDS.values() if option in other.options})
         raise InputError(f"{option} applies to a {' or a '.join(takers)} only")
     return kind(reference, **options)
+
+
+def is_reference_class(thing: object) -> bool:
+    return isinstance(thing, type) and any(base in _KINDS for base in thing.__mro__)
+
+
+def read_sizes(sizes: Iterable[int]) -> list[int]:
+    return [read_integer(size, "sizes", 1, MAX_SIZE) for size in read_list(sizes, "sizes")]
+
+
+def cases_for(
+    kind: Kind[Case],
+    inputs: Iterable[Input] | None,
+    sizes: Iterable[int] | None,
+    where: Callable[[Input], object] | None = None,
+) -> list[Case]:
+    """The cases of these inputs, or of the default ones, from the smallest."""
+    if sizes is not None:
+        if inputs is not None or not kind.has_sizes:
+            raise InputError("sizes does not apply to given inputs, nor to a model or a matrix")
+        sizes = read_sizes(sizes)
+    listed = kind.inputs(sizes) if inputs is None else read_list(inputs, "inputs")
+    cases = [kind.read(given) for given in listed if not where or where(given)]
+    if not cases:
+        raise InputError("there is no input to test on")
+    return sorted(cases, key=kind.size)
 
 
 def reference_law(make: Callable[[Arithmetic], Law]) -> GradedLaw:

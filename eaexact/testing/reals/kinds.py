@@ -12,8 +12,9 @@ from itertools import cycle, pairwise
 from typing import Any
 
 from eaexact.errors import InputError, LimitError, brief
+from eaexact.testing.kinds.children import result_of
 from eaexact.testing.kinds.kind import Input, Kind, Operator, for_references
-from eaexact.testing.outcomes import GradedLaw, Outcome, Unusable, as_outcome
+from eaexact.testing.outcomes import GradedLaw, Outcome, Unusable
 from eaexact.testing.reals.laws import GeneLaw
 from eaexact.testing.reals.references import SBX, Blend, Gaussian, Polynomial, RealReference
 from eaexact.testing.reals.settings import for_each, limits, read_real
@@ -119,9 +120,7 @@ class RealGenes(Kind[Parents]):
         return f"the parent{'s' if len(case) > 1 else ''} {listed}"
 
     def run(self, operator: Operator, case: Parents) -> Outcome:
-        members = list(map(list, case))
-        returned = operator(*members)
-        result = as_outcome(members if returned is None else returned)
+        result = result_of(operator, list(map(list, case)))
         try:
             return children_in(result)
         except (TypeError, IndexError):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from eaexact.display.notebook import Shown
@@ -26,6 +28,9 @@ class Report(Shown):
             the cases in `refused` and `partial`.
         refused: The cases on which the operator raised an exception that `may_raise` allows.
         partial: The cases on which only some features of the law could be compared.
+        detectable_in: On real genes, the error in the reference's eta, sigma or alpha that would
+            have been caught 99 times in 100, by that name. It is rounded up to 1, 2 or 5 times a
+            power of ten, and is infinite if no error of the parameter's own size would show.
 
     >>> import eaexact as ea
     >>> from eaexact.testing import assert_law
@@ -41,6 +46,7 @@ class Report(Shown):
     detectable: float
     refused: tuple[Any, ...] = ()
     partial: tuple[Any, ...] = ()
+    detectable_in: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if self.detectable >= TOO_FEW:
@@ -52,6 +58,9 @@ class Report(Shown):
         parts = [", ".join(counted)]
         if self.detectable:
             parts.append(f"an error of {self.detectable:.2g} would show")
+        for name, error in self.detectable_in.items():
+            shows = f"so would one of {error:g} in {name}"
+            parts.append(shows if error < math.inf else f"a wrong {name} may not")
         if self.partial:
             parts.append(f"on {len(self.partial)} only part of the law was compared")
         if self.refused:

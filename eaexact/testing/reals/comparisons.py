@@ -257,7 +257,7 @@ class Comparison:
 
     def _distribution(self, gene: int, convention: Convention, child: int) -> Misfit | None:
         values = np.sort(self.values[child, gene])
-        picked = np.append(values[:: self.runs // POINTS + 1], values[-1])
+        picked = np.unique(np.append(values[:: self.runs // POINTS + 1], values[-1]))
         margin = self.expected.laws[gene].margin(picked)
         points = np.column_stack([picked - margin, picked + margin]).ravel()
         subject = self.name(child, f"gene {gene}")

@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from eaexact.errors import InputError
-from eaexact.testing.reals.kinds import Parents
+from eaexact.testing.reals.kinds import TOLERANCE, ContinuousKind, Parents
 from eaexact.testing.reals.references import ONE_GENE_ON_AVERAGE, PAIRINGS
 from eaexact.testing.statistics import Floats
 
 Changes = dict[str, object]
 DENOMINATORS = (1, 2, 4, 5, 10, 20, 100)  # A rate is likelier to be a fraction with an early one.
+SINGLE_BITS = 24  # A float in single precision has so many significant bits.
 USUAL_SHARE = 0.8  # A gene that changes less often than this, against the most, is left out.
 STANDARD_ERRORS = 3  # An estimate is nearly always within so many of the truth.
 
@@ -61,6 +62,18 @@ def _slips(reference: Any) -> list[Changes]:
         {reference.parameter: np.vectorize(lambda x: float(f"{x:.4g}"))(slip).tolist()}
         for slip in wrong[reference.parameter]
     ]
+
+
+def coarse_values(kind: ContinuousKind, values: Floats) -> list[str]:
+    """Advice for an operator whose genes vary, but are all whole or in single precision."""
+    if np.isin(values, values[..., 0]).all() or kind.whole_genes or not np.isfinite(values).all():
+        return []
+    if (values == np.round(values)).all():
+        return ["Its genes are whole numbers. If that is meant, give the reference rounded=True."]
+    in_single_precision = (np.frexp(values)[0] * 2**SINGLE_BITS % 1 == 0).all()
+    if in_single_precision and kind.tolerance <= TOLERANCE:
+        return ["It works in single precision. If that is meant, pass tolerance=1e-6."]
+    return []
 
 
 def other_references(reference: Any, case: Parents, values: Floats) -> list[Any]:

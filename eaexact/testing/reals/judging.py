@@ -15,7 +15,7 @@ from eaexact.testing.intercept.runner import SAMPLES
 from eaexact.testing.outcomes import Unusable
 from eaexact.testing.reals import power
 from eaexact.testing.reals.comparisons import POINTS, Misfit, alarm_level
-from eaexact.testing.reals.hints import other_references
+from eaexact.testing.reals.hints import coarse_values, other_references
 from eaexact.testing.reals.kinds import ContinuousKind, Parents
 from eaexact.testing.reals.samples import BadRun, Sampler
 from eaexact.testing.reals.verdicts import Verdict, verdict
@@ -120,7 +120,7 @@ class ContinuousJudge:
                 return [
                     f"The samples fit {as_typed(other)}. If that is meant, compare it with that."
                 ]
-        return []
+        return coarse_values(self.kind, values)
 
     def _error(self, case: Parents, misfit: Misfit, hint: Sequence[str] = ()) -> LawError:
         lines = [f"{heading(self.kind, case)} (sampled): {misfit.text}"]

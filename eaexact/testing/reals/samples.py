@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from array import array
+from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eaexact.errors import brief
 from eaexact.testing.intercept.runner import Runner
 from eaexact.testing.kinds.kind import Operator
-from eaexact.testing.outcomes import Outcome, Raised, outcome_of, shown
+from eaexact.testing.outcomes import Outcome, Raised, as_outcome, outcome_of, shown
 from eaexact.testing.reals.kinds import Parents, RealGenes, children_in
 from eaexact.testing.statistics import Floats
 
@@ -24,6 +25,22 @@ class BadRun(Exception):
     def __init__(self, run: int, text: str) -> None:
         self.run = run
         self.text = text
+
+
+def _append(values: array[float], result: Any, genes: int) -> int:
+    """Append the children in a result, and say how many they are. If they are not lists of so many
+    real numbers, nothing is appended."""
+    start = len(values)
+    with suppress(TypeError, LookupError, OverflowError):
+        children = children_in(result)
+        for child in children:
+            if len(child) != genes:
+                break
+            values.extend(child)
+        else:
+            return len(children)
+    del values[start:]
+    return 0
 
 
 class Sampler(NamedTuple):
@@ -46,17 +63,14 @@ class Sampler(NamedTuple):
                 except Exception as error:
                     raised = Raised(type(error), str(error))
                     raise BadRun(run, f"it raises {shown(raised)}") from error
-                try:
-                    children = children_in(members if result is None else result)
-                    count = count or min(len(children), len(case))
-                    for child in children:
-                        values.extend(child)
-                    fits = len(child) == genes and len(values) == (run + 1) * count * genes
-                except (TypeError, LookupError, OverflowError):
-                    fits = False
-                if not fits:
-                    wanted = "two children" if count == 2 else "a child"
-                    text = f"it gives {brief(result)}, and not {wanted} of {genes} real genes"
+                if result is None:
+                    result = members
+                # Lists are read directly, which is quick. An iterator must be made into one first.
+                given = _append(values, result, genes) or _append(values, as_outcome(result), genes)
+                count = count or given
+                if not 0 < given == count <= len(case):
+                    wanted = "two children" if count == 2 == len(case) else "one child"
+                    text = f"it gives {brief(result)}, not {wanted} with as many real genes"
                     raise BadRun(run, text)
         return np.frombuffer(values).reshape(runs, count, genes).transpose(1, 2, 0).copy()
 

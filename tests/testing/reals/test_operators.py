@@ -134,6 +134,7 @@ def test_the_default_inputs_reach_the_bounds():
         lambda pair: [pair[1]],
         random.choice,
         np.array,
+        lambda pair: map(iter, pair),
     ],
 )
 def test_children_may_come_in_any_order_or_alone(arrange):
@@ -163,8 +164,16 @@ def test_single_precision_needs_a_tolerance():
     def cross(first, second):
         return np.float32(pairwise(sbx)(first, second))
 
-    fails(cross, SBX(2), "no one draw gives both")
+    fails(cross, SBX(2), "pass tolerance=1e-6")
     check(cross, SBX(2), [COUPLE], tolerance=1e-6)
+
+
+def test_rounded_genes():
+    mutate = each(lambda gene: round(random.gauss(gene, 2)))
+    fails(mutate, Gaussian(2), "rounded=True")
+    check(mutate, Gaussian(2, rounded=True))
+    cut_off = each(lambda gene: int(random.gauss(gene, 1)))
+    fails(cut_off, Gaussian(1, rounded=True), "is off", [5])
 
 
 def shared_step(genes):
@@ -213,7 +222,11 @@ FAULTS = [
     (even_signs, Gaussian(0.3), "the number of such genes"),
     (exactly_one, Gaussian(0.3, rate="1/n"), "depend on one another"),
     (lambda genes: [*map(normal, genes[:-1]), genes[-1]], Gaussian(0.3), "gene 2 is changed +0.0"),
-    (lambda genes: list(map(normal, genes[1:])), Gaussian(0.3), "not a child of 3 real genes"),
+    (
+        lambda genes: list(map(normal, genes[1:])),
+        Gaussian(0.3),
+        "not one child with as many real genes",
+    ),
     (each(lambda x: math.nan), Gaussian(0.3), "is nan, but it must be finite"),
     (each(lambda x: (-x) ** 0.5), Gaussian(0.3), "real genes"),
     (each(wrong_density), Polynomial(2), r"fit Polynomial\(eta=1\)"),

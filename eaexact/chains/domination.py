@@ -21,10 +21,12 @@ from flint import fmpq_poly
 
 from eaexact.arithmetic.answers import UNDECIDED, Absent
 from eaexact.arithmetic.balls import Balls
-from eaexact.arithmetic.protocol import Array, Scalar
+from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar
+from eaexact.arithmetic.rationals import Rationals
 from eaexact.arithmetic.recurrent_signs import first_negative
 from eaexact.budget import Cost, progress
 from eaexact.chains import distribution, generating
+from eaexact.chains.classes import classes_of, least_rate
 from eaexact.chains.graph import Graph, is_power_of_two
 from eaexact.chains.passage import Clock
 from eaexact.chains.protocol import MarkovChain
@@ -38,8 +40,9 @@ from eaexact.values.expressions import symbol
 from eaexact.values.reading import read_integer
 
 COMPARISON_DIGITS = 30  # An irrational probability is compared as a ball with so many digits.
-STEPS_PER_STATE = 32  # The laws are stepped so far before the exact tail is tried,
-MOST_STEPS = 2**14  # and so far if it is out of reach.
+STEPS_PER_STATE = 256  # The laws are stepped so far before the exact tail is tried.
+STEPS_PER_STATE_AT_ONE_RATE = 8  # Stepping seldom proves anything of tails that fall at one rate.
+MOST_STEPS = 2**14  # They are stepped so far if the exact tail is out of reach.
 EARLY = 64  # Up to this time, balls that overlap are settled by exact chances.
 
 
@@ -148,13 +151,23 @@ def _stepped(longer: Time, shorter: Time, steps: int | None) -> Domination:
     def at(generation: int) -> int:
         return read_integer(clock.first + clock.step * generation, "a time")
 
-    if race.close:
-        if race.close[-1] > EARLY:
-            return Domination(UNDECIDED, None, at(race.close[0]))
+    if race.close and race.close[-1] > EARLY:
+        return Domination(UNDECIDED, None, at(race.close[0]))
+    if race.close and not structure(longer.chain, _tie, shorter.chain, race.close, ar=Rationals()):
         found = up_to(longer.exactly(), shorter.exactly(), at(race.close[-1]))
         if found.holds is False or (found.holds is UNDECIDED and race.holds is not False):
             return Domination(found.holds, None, found.time)
     return Domination(race.holds, None, None if race.holds is True else at(race.generation))
+
+
+def _tie(ar: Arithmetic, first: MarkovChain, second: MarkovChain, generations: list[int]) -> bool:
+    """Whether the two chances of waiting are one fraction, or one formula in the irrational
+    parameters, at each of these generations."""
+    mine, theirs = (
+        distribution.by_generation(ar, chain, set(generations), "survival")
+        for chain in (first, second)
+    )
+    return mine == theirs
 
 
 class _Race(NamedTuple):
@@ -202,7 +215,10 @@ class _Runner:
 
 def _race(ar: Balls, longer: MarkovChain, shorter: MarkovChain, steps: int | None) -> _Race:
     slow, quick = runners = _Runner(ar, longer), _Runner(ar, shorter)
-    steps = steps or STEPS_PER_STATE * max(len(runner.law) for runner in runners)
+    if steps is None:
+        first, second = (least_rate(ar, classes_of(runner.chain.graph)) for runner in runners)
+        per_state = STEPS_PER_STATE_AT_ONE_RATE if first.overlaps(second) else STEPS_PER_STATE
+        steps = per_state * max(len(runner.law) for runner in runners)
     seconds = sum(runner.chain.step_seconds(0) for runner in runners)
     close: list[int] = []
     for generation in range(steps):

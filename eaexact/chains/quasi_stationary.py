@@ -50,6 +50,12 @@ def limit(ar: Arithmetic, model: MarkovChain) -> dict[State, Scalar] | Scalar:
     orders = _Orders(graph, classes, slowest)
     weights = graph.spread(graph.start)
     weights[orders.entering > 0] = ar.zero
+    lasting = orders.within == orders.within.max()
+    sources = [each for each in slowest if lasting[each.members[0]]]
+    if len(sources) == 1:  # All that lasts comes from this class, so its inflow only sets a scale.
+        classes = [each for each in classes if lasting[each.members[0]]]
+        weights[:] = ar.zero
+        weights[sources[0].members] = ar.one
     for each in reversed(classes):
         members = each.members
         if each in slowest:
@@ -59,7 +65,6 @@ def limit(ar: Arithmetic, model: MarkovChain) -> dict[State, Scalar] | Scalar:
             weights[members] = _solver(each, rate).solve_left(weights[members])
         counted = orders.entering[each.exits.to] == orders.within[members[0]]
         each.exits.where(counted).add_left(weights[members], weights)
-    lasting = orders.within == orders.within.max()
     if ar.native:
         # What underflowed on the way must be negligible beside the largest weight that it met.
         ar.check_underflow(weights[lasting] / max(weights[~graph.target].max(), 1))

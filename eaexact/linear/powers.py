@@ -37,6 +37,8 @@ NEGLIGIBLE = 1e-150  # Smaller floats are dropped, since products that underflow
 MOST_FLOAT_SQUARES = 400  # In 2^400 steps, all that was dropped adds up to less than a rounding.
 FLOAT_SQUARES = 60  # After so many, the root of the norm has all the digits of a float.
 HALF_MIXED = 0.9  # With rows this near their mean, no other eigenvalue is next to 1 in size.
+SMALL_TRACE = 1  # The powers of the other eigenvalues then add up to less than this.
+LEAST_DECAY = 1e-2  # If a power shrinks by less, its logarithm has too few digits.
 ROUNDING = 2.0**-52
 SETTLED = 1e-14  # A square that differs so little from a multiple of its root shows the end.
 AGREEMENT = 1e-13  # Two runs in floats with different roundings must agree so closely.
@@ -84,20 +86,33 @@ def squares(ar: Arithmetic, matrix: Array, kept: bool) -> Iterator[Array]:
 
 
 def gap_in_floats(ar: Arithmetic, matrix: Array) -> float:
-    """The rows are subtracted only in a power of P that has half mixed, so a tiny gap keeps its
-    digits. An eigenvalue that rounding moves is found out by a second run on shaken entries."""
-    for doublings, power in enumerate(squares(ar, matrix, kept=False)):  # noqa: B007
-        if _norm(power - power.mean(axis=0)) <= HALF_MIXED:
+    """Rows are subtracted only in a power of P whose other eigenvalues are well below 1, so a tiny
+    gap keeps its digits. They must not be next to 0 either, so the first try is as soon as the
+    trace is small. A trace can cancel, so the last try is when the rows are close."""
+    has_tried = False
+    for doublings, power in enumerate(squares(ar, matrix, kept=False)):
+        is_last = _norm(power - power.mean(axis=0)) <= HALF_MIXED
+        if is_last or (not has_tried and abs(power.trace() - 1) < SMALL_TRACE):
+            has_tried = True
+            gap = _gap_from(ar, power, 2**doublings)
+            if gap is not None:
+                return gap
+        if is_last:
             break
+    raise Imprecise("the second eigenvalue is too sensitive for floats")
+
+
+def _gap_from(ar: Arithmetic, power: Array, exponent: int) -> float | None:
+    """An eigenvalue that rounding moves is found out by a second run on shaken entries. The rows
+    that are taken away are those of a likely state, so that the rows of such states stay small."""
     noise = np.random.default_rng(0).uniform(-2 * ROUNDING, 2 * ROUNDING, power.shape)
-    shaken = power * (1 + noise)
+    likely = power[power.diagonal().argmax()]
     first, second = (
-        -math.expm1(_log_radius(ar, rows - row) / 2**doublings)
-        for rows, row in ((power, power.mean(axis=0)), (shaken, shaken[0]))
+        -math.expm1(_log_radius(ar, deflated) / exponent)
+        for deflated in (power - likely, power * (1 + noise) - likely @ power)
     )
-    if not abs(first - second) < AGREEMENT * first:
-        raise Imprecise("the second eigenvalue is too sensitive for floats")
-    return first
+    is_sound = first * exponent > LEAST_DECAY and abs(first - second) < AGREEMENT * first
+    return first if is_sound else None
 
 
 def _norm(matrix: Array) -> float:

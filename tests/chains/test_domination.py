@@ -44,7 +44,7 @@ def test_a_first_failure_that_no_stepping_would_reach():
 
 def test_irrational_rates_are_decided_where_the_tails_part():
     needle, onemax = (one_plus_one(f(4), "log(2)/2") for f in (ea.Needle, ea.OneMax))
-    needle, onemax = (time.starting((1, 0, 0, 0, 0)) for time in (needle, onemax))
+    assert needle.dominates(onemax).holds is True  # Their chances tie at t = 1.
     assert onemax.dominates(needle).holds is False
     slow, quick = (ea.Chain([[f"1 - {p}", p], [0, 1]], target=1) for p in ("1/π", "log(2)"))
     assert slow.hitting_time().dominates(quick.hitting_time()).holds is True

@@ -208,14 +208,17 @@ class _Judge(Generic[Case]):
             raise Inexact("real numbers have no law that could be listed", "Leave out accept=")
         found = []
         for case in continuous.cases:
-            law = self._refusal(case)
-            if law is None:
+            # Unless the operator refuses the case, this stops after one run.
+            call = partial(self.kind.run, self.operator, case)
+            refusals = set(map(Raised, self.allowed))
+            law = sampled(self.runner.sample(call, self.runner.samples, [refusals]), "")
+            if not law.raises_only(self.allowed):
                 runs, error = continuous.check(case)
                 self.errors.append(error)
                 law = GradedLaw({}, "sampled", runs=runs)
             found.append((case, law))
         report = self.report(found)
-        return replace(report, partial=())
+        return replace(report, partial=(), detectable_in=continuous.parameter_errors())
 
     def report(self, found: list[tuple[Case, GradedLaw]]) -> Report:
         __tracebackhide__ = True

@@ -98,8 +98,11 @@ class ContinuousJudge:
     def parameter_errors(self) -> dict[str, float]:
         """The least round error in the reference's parameter that some case would have shown."""
         reference = self.kind.reference
-        case = max(self.passed, key=lambda case: self.passed[case] * len(case[0]))
-        for error in power.round_errors(reference):
+        # The case that best shows one small error is taken to be the best for them all.
+        errors = power.round_errors(reference)
+        probe = errors[len(errors) // 4]
+        case = min(self.passed, key=lambda one: self._runs_needed(one, probe) / self.passed[one])
+        for error in errors:
             if self._runs_needed(case, error) <= self.passed[case]:
                 return {reference.parameter: error}
         return {reference.parameter: math.inf}

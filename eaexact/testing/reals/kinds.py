@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from itertools import cycle, pairwise
+from textwrap import shorten
 from typing import Any
 
 from eaexact.errors import InputError, LimitError, brief
@@ -116,7 +117,9 @@ class RealGenes(Kind[Parents]):
         return len(case[0])
 
     def describe(self, case: Parents) -> str:
-        listed = " and ".join(f"{list(parent)!s:.90}" for parent in case)
+        listed = " and ".join(
+            shorten(str(list(parent)), 90, placeholder=" ...]") for parent in case
+        )
         return f"the parent{'s' if len(case) > 1 else ''} {listed}"
 
     def run(self, operator: Operator, case: Parents) -> Outcome:

@@ -174,7 +174,7 @@ class Gaussian(Continuous):
     >>> def mutate(genes):
     ...     return [random.gauss(gene, 0.5) for gene in genes]
     >>> print(assert_law(mutate, Gaussian(0.5), [[0, 1]]))
-    sampled: 1 case, 10,000 samples; an error of 0.06 would show
+    sampled: 1 case, 10,000 samples; an error of 0.06... would show; so would one of 0.05 in sigma
     """
 
     sigma: PerGene

@@ -290,6 +290,27 @@ def test_exceptions():
     assert isinstance(error.__cause__, ZeroDivisionError)
     with pytest.raises(ZeroDivisionError):
         error.replay()
+    assert len(check(mutate, Gaussian(0.3), may_raise=ZeroDivisionError).refused) == 1
+
+
+def test_the_report_says_what_could_have_been_overlooked():
+    mutate = partial(tools.mutPolynomialBounded, eta=20, low=0, up=1, indpb=1)
+    assert assert_law(mutate, Polynomial(20, UNIT)).detectable_in == {"eta": 1}
+    few = check(mutate, Polynomial(20, UNIT))
+    assert str(few).endswith("an error of 0.11 would show; so would one of 5 in eta")
+    with pytest.raises(LawError):
+        check(mutate, Polynomial(25, UNIT))
+    idle = check(lambda *parents: parents, SBX(2), [([1], [1])])
+    assert str(idle).endswith("a wrong eta may not")
+
+
+def test_parents_must_not_be_damaged():
+    def mutate(genes):
+        child = each(normal)(genes)
+        genes[0] = 0.0
+        return child
+
+    fails(mutate, Gaussian(0.3), "parent")
 
 
 def binomial(target, donor, forced=True):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from typing import Any
 
 from eaexact.testing.kinds.kind import kind_for
 from eaexact.testing.kinds.orders import Parents, children_in
@@ -21,8 +22,19 @@ from eaexact.testing.permutations import (
 )
 from eaexact.testing.variants import Laws, Tidy, Variant, at_rate, mean
 
-_MUTATIONS = {Swap: "swap", Inversion: "inversion", Insertion: "insertion", Scramble: "scramble"}
-_CROSSOVERS = {PMX: "partially mapped crossover", OX: "order crossover", CX: "cycle crossover"}
+Names = dict[Any, str]  # The keys are classes of reference.
+
+_MUTATIONS: Names = {
+    Swap: "swap",
+    Inversion: "inversion",
+    Insertion: "insertion",
+    Scramble: "scramble",
+}
+_CROSSOVERS: Names = {
+    PMX: "partially mapped crossover",
+    OX: "order crossover",
+    CX: "cycle crossover",
+}
 _WORDS = {
     "distinct": " with two distinct places",
     "independent": " with two independent places",
@@ -56,8 +68,8 @@ def permutation_variants(laws: Laws, tidy: Tidy) -> Iterator[Variant]:
     case = max(laws, key=lambda case: novelty(case, laws[case]))
     seen = novelty(case, laws[case])
     if not seen:
-        name, make = ("no mutation", Swap) if is_mutation else ("no crossover", PMX)
-        yield Variant(name, make(rate=0))
+        idle = Swap(rate=0) if is_mutation else PMX(rate=0)
+        yield Variant("no mutation" if is_mutation else "no crossover", idle)
         return
     for make, name in (_MUTATIONS if is_mutation else _CROSSOVERS).items():
         for words in product(*make.conventions.values()):

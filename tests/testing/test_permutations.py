@@ -161,6 +161,15 @@ def test_genes_mistaken_for_places():
         assert_law(confused, Swap())
 
 
+def test_a_right_copy_does_not_excuse_a_damaged_parent():
+    def careless(order):
+        swap(order)
+        return list(order)
+
+    with pytest.raises(LawError, match="DamagedParent"):
+        assert_law(careless, Swap())
+
+
 def test_genes_may_be_names():
     assert_law(swap, Swap(), [["Oslo", "Rome", "Bern"]])
     assert_law(order_crossover, OX(), [(["a", "bc", "d"], ["d", "a", "bc"])])

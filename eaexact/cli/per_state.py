@@ -15,6 +15,7 @@ from eaexact.cli.arithmetic_options import read_numbers
 from eaexact.cli.lists import read_interval
 from eaexact.cli.sweep import read_axis
 from eaexact.display.plots import plot
+from eaexact.display.table import Table
 from eaexact.driver.choosing import best_affordable
 from eaexact.errors import InputError
 from eaexact.files.key_names import KEYS, Keys, canonical
@@ -37,7 +38,7 @@ def run(args: Namespace) -> int:
     table = best.table()
     if name:
         table = replace(table, columns=[table.columns[0], name, *table.columns[2:]])
-    title = f"The {table.title} in {unit}"
+    title = f"The least mean time in {unit}"
     document = {
         "over": table.columns[1],
         "unit": unit,
@@ -48,7 +49,7 @@ def run(args: Namespace) -> int:
         "ties": best.ties,
         "means": best.means,
     }
-    output.show(args, [replace(table, title=title)], document)
+    output.show(args, [Table(["mean"], [[best.mean]], title), replace(table, title="")], document)
     if args.plot:
         actions, means = map(best.panel, PLOTTED)
         plot(args.plot, [actions._replace(ylabel=table.columns[1]), means], title)

@@ -25,7 +25,7 @@ from eaexact import unit_costs
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar, memoized
 from eaexact.caching import cached_property
 from eaexact.chains.model import Model
-from eaexact.chains.protocol import SizeEstimate
+from eaexact.chains.protocol import SizeEstimate, State
 from eaexact.errors import InputError
 from eaexact.models import spare_members
 from eaexact.models.algorithms import Individuals, boltzmann
@@ -328,6 +328,12 @@ class Unlabelled(Model):
 
     def is_target(self, state: Multiset) -> bool:
         return self.bts.is_target(state)
+
+    def label(self, state: Multiset) -> State:
+        return self.bts.label(state)
+
+    def locate(self, label: State) -> Multiset:
+        return _falling(self.bts.locate(label))
 
     def row(self, ar: Arithmetic, state: Multiset) -> Law:
         if self.bts.steady_state:

@@ -365,15 +365,22 @@ class SimulatedTrace(SimulatedTables):
         if name == "proportions":
             return self._shares(name, states), 1.0
         if name == "best":
-            return np.array([max(self._fitness(kind) for kind, _ in s) for s in states]), 1.0
+            return np.array(self._best(states)), 1.0
         if name == "success":
             return np.array(met, float), 1.0
         raise InputError(f"a simulation cannot estimate {name}", "ask the model's own trace")
 
+    def _best(self, states: Sequence[State]) -> list[float]:
+        model = self.simulation.model
+        if isinstance(model, EvolutionaryAlgorithm):  # It may have too many types to list.
+            return [max(self._fitness(kind) for kind, _ in state) for state in states]
+        observer = model.observer(self._floats, "best", states)
+        return [float(observer.meanings[column]) for column in observer.columns[:, 0]]
+
     @cached_property
     def _fitness(self) -> Callable[[int], float]:
         model = self.simulation.model
-        assert isinstance(model, EvolutionaryAlgorithm)  # No other model has a best fitness.
+        assert isinstance(model, EvolutionaryAlgorithm)
         return cache(lambda kind: float(model.problem.fitness(model.example_of(kind))))
 
     @cached_property

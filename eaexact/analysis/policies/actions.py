@@ -18,7 +18,7 @@ from eaexact.chains.protocol import MarkovChain
 from eaexact.chains.views import View
 from eaexact.errors import InputError, LimitError, brief
 from eaexact.models.populations import PopulationModel
-from eaexact.values.expressions import Value, sign
+from eaexact.values.expressions import Numeric, sign
 from eaexact.values.reading import about
 from eaexact.values.substitution import substituted, symbols_in
 
@@ -55,7 +55,7 @@ class Action:
         return replace(self, chain=self.clock.reduced(self.chain))
 
 
-def action_at(name: Name, model: Model, given: Mapping[str, Value], timing: Timing) -> Action:
+def action_at(name: Name, model: Model, given: Mapping[str, Numeric], timing: Timing) -> Action:
     """The action of a model with a value for its symbol."""
     with about(f"at {min(given)} = {brief(name)}"):
         action = Action.of(name, *substituted((model, timing), given))

@@ -21,7 +21,7 @@ from eaexact.driver.driver import Numbers
 from eaexact.errors import InputError, LimitError, UnknownWord, brief
 from eaexact.paths.user_function import UserFunction, symbols_read_by
 from eaexact.values.expressions import Expr, Numeric, symbol
-from eaexact.values.reading import about, read_value
+from eaexact.values.reading import about, read_bindings
 
 MAX_ACTIONS = 100_000  # Building more models takes minutes, and the list may never end.
 
@@ -101,9 +101,10 @@ def _read_actions(
 ) -> list[Action]:
     if isinstance(model, Model):
         name = _read_symbol(model, over, timing)
-        with about("among"):
-            values = [(given, read_value(given)) for given in _read_names(among)]
-        return [action_at(given, model, {name: value}, timing) for given, value in values]
+        return [
+            action_at(given, model, read_bindings({name: given}, [name]), timing)
+            for given in _read_names(among)
+        ]
     if over is not None:
         raise InputError("over names a symbol of one model", "give that model, or leave out over")
     if isinstance(model, Mapping):

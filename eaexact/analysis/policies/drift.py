@@ -19,7 +19,9 @@ from eaexact.arithmetic.rationals import Rationals
 from eaexact.chains.rowwise import expectation
 from eaexact.errors import InputError
 from eaexact.paths.user_function import UserFunction
-from eaexact.values.expressions import Value, sign
+from eaexact.values.expressions import sign
+
+WHOLE = 2**52  # Floats hold the difference of two smaller whole numbers exactly.
 
 
 class Drifts:
@@ -29,23 +31,29 @@ class Drifts:
         self.process = process
         chain = process.actions[0].chain
         self._level = cache(lambda state: potential.value(chain.label(state)))
-        self._scalar = cache(process.ar.number)
+        self._whole = self._whole_levels()
 
-    def _falls(self, state: int, to: list[object]) -> list[Value]:
-        here = _plain(self._level(self.process.states[state]))
-        return [here - _plain(self._level(successor)) for successor in to]
+    def _whole_levels(self) -> Array | None:
+        """The potential by the states' numbers, if it is whole numbers, as most potentials are."""
+        levels = np.zeros(len(self.process.states), np.int64)
+        for number in self.process.found:
+            level = self._level(self.process.states[number])
+            if not (isinstance(level, Fraction) and level.denominator == 1 and abs(level) < WHOLE):
+                return None
+            levels[number] = level.numerator
+        return levels
 
     def columns(self, state: int) -> Array:
         """For each successor, the fall of the potential and its rise, of which one is zero."""
-        process = self.process
-        to = [process.states[number] for number in process.successors[state].tolist()]
-        columns = process.ar.zeros(len(to), 2)
-        for place, fall in enumerate(self._falls(state, to)):
-            size = self._scalar(
-                Fraction(fall) if type(fall) is int else fall
-            )  # It refuses symbols.
-            rises = fall < 0 if type(fall) is int else sign(fall) == -1
-            columns[place, int(rises)] = -size if rises else size
+        ar, states, to = self.process.ar, self.process.states, self.process.successors[state]
+        if self._whole is not None:
+            falls = self._whole[state] - self._whole[to]
+            return np.maximum(np.column_stack([falls, -falls]), 0).astype(ar.dtype) * ar.one
+        columns = ar.zeros(len(to), 2)
+        for place, successor in enumerate(to.tolist()):
+            fall = self._level(states[state]) - self._level(states[successor])
+            rises = sign(fall) == -1
+            columns[place, int(rises)] = ar.number(-fall if rises else fall)
         return columns
 
     def steepest(self, state: int) -> list[int]:
@@ -77,8 +85,3 @@ class Drifts:
             return numbers
         most = max(drifts)
         return [number for number, drift in zip(numbers, drifts, strict=True) if drift == most]
-
-
-def _plain(level: Value) -> Value | int:
-    """Most potentials are whole numbers, which are far quicker to subtract than Fractions."""
-    return level.numerator if isinstance(level, Fraction) and level.denominator == 1 else level

@@ -44,11 +44,11 @@ class Following(Model):
         return Table(("states", "count"), [(self.space, len(self.chosen))], "The chain of a policy")
 
     @property
-    def symbols(self) -> frozenset[str]:  # type: ignore[override]  # Nothing assigns to it.
+    def symbols(self) -> frozenset[str]:
         return frozenset()
 
     @property
-    def quantities(self) -> tuple[str, ...]:  # type: ignore[override]
+    def quantities(self) -> tuple[str, ...]:  # type: ignore[override]  # Nothing assigns to it.
         return self.shared.chain.quantities
 
     @property

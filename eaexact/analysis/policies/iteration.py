@@ -249,13 +249,9 @@ class Solution:
 
     def means(self) -> dict[int, Scalar]:
         """The same from each state that any actions lead to."""
-        process = self.process
-        found = np.zeros(len(process.states), bool)
-        for to in (process.start.to, *process.successors.values()):
-            found[to] = True
         return {
             state: self._with_start(self._values[state]) if self._sure[state] else math.inf
-            for state in np.flatnonzero(found).tolist()
+            for state in self.process.found
         }
 
     def _with_start(self, steps: Scalar) -> Scalar:

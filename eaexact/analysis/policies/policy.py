@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from eaexact import unit_costs
 from eaexact.analysis.policies.actions import Name
 from eaexact.analysis.policies.following import Following
 from eaexact.analysis.policies.questions import Family, Found
+from eaexact.budget import Cost
+from eaexact.caching import cached_property
 from eaexact.chains.by_state import ByState
 from eaexact.chains.model import Model
 from eaexact.chains.protocol import State, StateFunction
@@ -26,6 +29,7 @@ from eaexact.values.expressions import symbols_of
 from eaexact.values.reading import read_value
 
 PLOTTED = ("policy", "means")
+MOST_SHOWN_COUNTS = 10**7  # Labels with more counts in all would keep a notebook waiting.
 
 
 class Policy(Shown, Portable):
@@ -33,10 +37,6 @@ class Policy(Shown, Portable):
 
     Attributes:
         mean: The mean time from the start. It is `math.inf` if the target may be missed.
-        policy: The action for each state short of the target that any actions lead to.
-        means: The mean time from each state.
-        ties: All the best actions of each state that has several. In digits and floats, they are
-            those that are too close to be told apart.
         model: The chain that follows the policy, and stays in the target once it is there.
         space: The states that the policy sees, in words.
         certified: Whether it is proved that no policy has a smaller mean, to the digits given.
@@ -53,24 +53,43 @@ class Policy(Shown, Portable):
 
     def __init__(self, _family: Family, _found: Found, _by_drift: bool = False) -> None:
         self._family = _family
+        self._found = _found
         self._by_drift = _by_drift
-        self._exact = _found.exact
         chosen = {state: _found.chosen[state] for state in _in_order(_found.chosen)}
-        self._states = [state for state, action in chosen.items() if action]
-        self.model: Model = Following(_family.actions[0], chosen)
-        labels = {state: self.model.label(state) for state in chosen}
+        self._names = {state: action.name for state, action in chosen.items() if action}
+        self._states = list(chosen)
         self.mean: Answer = _found.mean
-        self.means: dict[State, Answer] = ByState(
-            {labels[state]: _found.means[state] for state in chosen}, self.model
-        )
-        self.policy: dict[State, Name] = ByState(
-            {labels[state]: action.name for state, action in chosen.items() if action}, self.model
-        )
-        self.ties: dict[State, tuple[Name, ...]] = ByState(
-            {labels[s]: _found.ties[s] for s in chosen if s in _found.ties}, self.model
-        )
+        self.model: Model = Following(_family.actions[0], chosen)
         self.space = self.model.space
         self.certified = not (_by_drift or _family.numbers.get("float"))
+
+    @cached_property
+    def policy(self) -> dict[State, Name]:
+        """The action for each state short of the target that any actions lead to."""
+        return self._labelled(self._names)
+
+    @cached_property
+    def means(self) -> dict[State, Answer]:
+        """The mean time from each state."""
+        return self._labelled(self._found.means)
+
+    @cached_property
+    def ties(self) -> dict[State, tuple[Name, ...]]:
+        """All the best actions of each state that has several. In digits and floats, they are
+        those that are too close to be told apart."""
+        return self._labelled(self._found.ties)
+
+    def _labelled(self, entries: Mapping[State, object]) -> ByState:
+        counts = len(entries) * self._label_length
+        Cost(gigabytes=counts * unit_costs.GIGABYTES_PER_LABEL_COUNT).require("listing the states")
+        states = (state for state in self._states if state in entries)
+        return ByState({self.model.label(state): entries[state] for state in states}, self.model)
+
+    @property
+    def _label_length(self) -> int:
+        """The label of a population has a count for each type."""
+        label = self.model.label(self._states[0])
+        return len(label) if isinstance(label, tuple) else 1
 
     def maximizing_drift(self, potential: StateFunction) -> Policy:
         """Another policy of the same actions: the one under which a potential falls fastest.
@@ -100,17 +119,17 @@ class Policy(Shown, Portable):
         ['Certified: no policy with p in [0, 1/2] has a smaller mean.', 'The policy sees states.']
         """
         found = [self._standing(), f"The policy sees {self.space}."]
-        if self.ties:
-            how = "equally good" if self._exact else "too close to be told apart"
-            found.append(f"In {self._of_all(len(self.ties))}, several actions are {how}.")
-        lost = sum(mean is math.inf for mean in self.means.values())
+        if self._found.ties:
+            how = "equally good" if self._found.exact else "too close to be told apart"
+            found.append(f"In {self._of_all(len(self._found.ties))}, several actions are {how}.")
+        lost = sum(mean is math.inf for mean in self._found.means.values())
         if lost:
             who = "it may miss" if self._by_drift else "no policy is sure to reach"
             found.append(f"From {self._of_all(lost)}, {who} the target.")
         return found
 
     def _of_all(self, count: int) -> str:
-        return f"{count:,} of the {len(self.policy):,} states"
+        return f"{count:,} of the {len(self._names):,} states"
 
     def _standing(self) -> str:
         interval = self._family.interval
@@ -143,6 +162,8 @@ class Policy(Shown, Portable):
         return Table(columns, rows, self._heading, self.remarks())
 
     def _shown(self) -> Table:
+        if len(self._states) * self._label_length > MOST_SHOWN_COUNTS:
+            return Table(["mean"], [[self.mean]], self._heading, self.remarks())
         return self.table()
 
     @property
@@ -184,13 +205,13 @@ class Policy(Shown, Portable):
         """What `plot` draws of a `quantity`, as plain data."""
         if quantity not in PLOTTED:
             raise UnknownWord("quantity", quantity, PLOTTED)
-        if not self.policy:
+        if not self._names:
             raise InputError("there is nothing to draw: every start is a target")
         across, x, x_names = self._places()
         if quantity == "means":
-            curve = Curve("", x, [self.means[state] for state in self.policy])
+            curve = Curve("", x, [self._found.means[state] for state in self._names])
             return Panel(across, "mean time", [curve], x_names=x_names)
-        actions = list(self.policy.values())
+        actions = list(self._names.values())
         y_names: list[str] = []
         y = _as_numbers(actions)
         if y is None:
@@ -202,13 +223,14 @@ class Policy(Shown, Portable):
     def _places(self) -> tuple[str, list[Cell], list[str]]:
         """What the states are, the place of each on an axis, and their names if those are few."""
         model = self._family.actions[0].model
-        if all(isinstance(state, numbers.Real) for state in self._states):
-            return self.space, self._states, []
+        are_labels = self.model.label(self._states[0]) is self._states[0]
+        if are_labels and all(isinstance(state, numbers.Real) for state in self._names):
+            return self.space, list(self._names), []
         single = isinstance(model, PopulationModel) and model.size == 1
         if single and self.space.endswith("numbers of ones"):
-            return "ones", [ones for ((ones, _),) in self._states], []
-        names = list(map(in_words, self.policy)) if len(self.policy) <= MAX_LABELLED_STATES else []
-        return self.space, list(range(len(self.policy))), names
+            return "ones", [ones for ((ones, _),) in self._names], []
+        names = list(map(in_words, self.policy)) if len(self._names) <= MAX_LABELLED_STATES else []
+        return self.space, list(range(len(self._names))), names
 
 
 def _in_order(states: Iterable[State]) -> list[State]:

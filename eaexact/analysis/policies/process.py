@@ -121,6 +121,14 @@ class Process(ABC):
     def _outcomes_into(self, state: int, mask: Array) -> Array:
         """A mask of the menu's outcomes that can lead to the successors in this mask."""
 
+    @cached_property
+    def found(self) -> list[int]:
+        """The states that any actions lead to, with the targets among them."""
+        found = np.zeros(len(self.states), bool)
+        for to in (self.start.to, *self.successors.values()):
+            found[to] = True
+        return np.flatnonzero(found).tolist()
+
     def action(self, state: int, number: int) -> Action:
         return self._own_actions.get(state, self.actions)[number]
 

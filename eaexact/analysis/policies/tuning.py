@@ -111,7 +111,8 @@ class SearchTuner:
             return False
         action = replace(self._at(Fraction(str(best.at))), name=best.at)
         old = scored(process.action(state, INNER))
-        if not scored(action) + LEAST_GAIN * abs(best.value) < old:
+        new = scored(action)
+        if not new + LEAST_GAIN * abs(new) < old:
             return False
         process.offer(state, INNER, action)
         return True
@@ -163,7 +164,7 @@ class CertifiedTuner:
         self._index = {state: number for number, state in enumerate(process.states)}
         self._rows: dict[int, tuple[list[int], list[fmpz_poly], fmpz_poly]] = {}
         self._floors: dict[int, fmpq] = {}
-        self._points: dict[int, Fraction] = {}
+        self._points = dict.fromkeys(process.successors, process.actions[INNER].name)
         self._changes: Counter[int] = Counter()
         ar = process.ar
         self._bits = BITS_OF_EXACT_ROOTS if ar.exact else cast(Balls, ar).bits
@@ -183,8 +184,8 @@ class CertifiedTuner:
         scale = total.denominator
         weights = [weight.numerator * scale for weight in law.weights]
         degree = max(map(len, weights))
-        seconds = (degree + unit_costs.RATIO_TUNING_OVERHEAD_TO_DEGREE) ** 2
-        seconds *= len(self.process.successors) * unit_costs.SECONDS_PER_TUNED_DEGREE_SQUARED
+        work = (degree + unit_costs.RATIO_TUNING_OVERHEAD_TO_DEGREE) ** 2
+        seconds = work * len(self.process.successors) * unit_costs.SECONDS_PER_TUNED_DEGREE_SQUARED
         Cost(seconds).require("finding the roots")
         to = [self._index.get(outcome, -1) for outcome in law.outcomes]
         if not set(to) <= {state, *self.process.successors[state].tolist()}:
@@ -253,7 +254,7 @@ class CertifiedTuner:
         if not process.ar.exact and not all(v.is_finite() for v in values[self._rows[state][0]]):
             raise Imprecise("the means stay unbounded")
         top, bottom = self._quotient(state, values)
-        old = _value(top, bottom, self._points.get(state, process.actions[INNER].name))
+        old = _value(top, bottom, self._points[state])
         dips = self._dips(top, bottom)
         ends = [end for end in (interval.low, interval.high) if bottom(to_fmpq(end))]
         limits = [_value(top, bottom, end) for end in ends]

@@ -26,6 +26,7 @@ from eaexact.chains.graph import chain_cost
 from eaexact.chains.model import Model
 from eaexact.chains.protocol import MarkovChain, SizeEstimate
 from eaexact.chains.transient import Observer
+from eaexact.errors import InputError, brief
 from eaexact.models.evolutionary import EvolutionaryAlgorithm
 from eaexact.models.lumpings import column_counts as counting
 from eaexact.models.lumpings.column_children import Variation, couples_of
@@ -118,6 +119,7 @@ class Columns(Model):
     survival: Survival
 
     space = "counts of bit columns"
+    quantities = ("success", "best", "law")
 
     @property
     def bits(self) -> int:
@@ -133,6 +135,18 @@ class Columns(Model):
     def _population(self, state: int) -> Multiset:
         """The state of `by_ones` that has the same numbers of ones."""
         return multiset(counting.ones_of(self._counts(state)))
+
+    def label(self, state: int) -> tuple[str, ...]:
+        """One population that has these counts, as its strings."""
+        table = counting.pattern_bits(self.size).repeat(self._counts(state), axis=0)[::-1]
+        return tuple("".join(map(str, member)) for member in table.T.tolist())
+
+    def locate(self, label: Sequence[str]) -> int:
+        shape = [len(member) for member in label] if isinstance(label, tuple | list) else None
+        if shape != [self.bits] * self.size or set("".join(label)) - {"0", "1"}:
+            raise InputError(f"{brief(label)} is not {self.size} strings of {self.bits} bits")
+        patterns = [int("".join(column), 2) for column in zip(*label, strict=True)]
+        return min(counting.numbers_of(tuple(map(patterns.count, range(2**self.size)))))
 
     def _fixed_start(self) -> int | None:
         """The start's code, unless it is random. All its columns have one pattern."""

@@ -265,6 +265,33 @@ def test_a_policy_sees_strings_unless_all_actions_merge_them_alike():
     assert best.mean == best.model.hitting_time().mean < plus.hitting_time().mean
 
 
+def test_counts_of_columns_are_shown_as_strings():
+    def ga(rate, **settings):
+        variation = {"crossover": ea.UniformCrossover(), "mutation": ea.BitFlip(rate)}
+        return ea.Plus(ea.OneMax(4), size=2, **variation, **settings)
+
+    best = ea.best_policy(ga, among=["1/4", "1/2"])
+    assert (best.space, best.policy["0000", "0000"]) == ("counts of bit columns", "1/2")
+    assert [best.model.label(best.model.locate(s)) for s in best.policy] == list(best.policy)
+    time = best.model.hitting_time()
+    assert time.starting(("0101", "1011")).mean == best.means[best.means.key(("1101", "1010"))]
+    on_strings = ea.best_policy(ga, among=["1/4", "1/2"], cost=lambda state: 1, float=True)
+    assert agrees(on_strings.mean, best.mean)
+
+
+def test_temperatures():
+    model = ea.BoltzmannTournament(size=4, energies=[0, 1, 2], temperature="T")
+    hot = ea.best_policy(model, among=["inf"])
+    assert (hot.mean, list(hot.policy)) == (Fraction(192, 103), [(2, 1, 1)])
+    assert ea.best_policy(model, among=["inf", 1]).mean < hot.mean
+
+
+def test_a_potential_need_not_be_whole():
+    best = ea.best_policy(rls(ea.OneMax(8)), among=range(1, 9))
+    whole, scaled = (best.maximizing_drift(lambda s, d=d: zeros(s) / d) for d in (1, Fraction(7)))
+    assert (whole.policy, whole.ties) == (scaled.policy, scaled.ties)
+
+
 def test_the_states_are_those_that_any_actions_lead_to():
     """Neither stride arrives alone."""
 
@@ -287,6 +314,8 @@ def test_the_model_answers_other_questions(problem):
     assert best.model.hitting_time(cost="evaluations").mean == best.mean + 1
     runs = ea.simulate(best.model, runs=400, seed=1).hitting_time()
     assert runs.mean.value == pytest.approx(float(best.mean), rel=0.15)
+    fitness = ea.simulate(best.model, runs=400, seed=1).trace(3).best
+    assert fitness.value == pytest.approx(float(best.model.trace(3).best), rel=0.1)
 
 
 def test_another_target():

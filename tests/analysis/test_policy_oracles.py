@@ -80,6 +80,32 @@ def test_storm_agrees(actions):
     assert best_of(actions).mean == storm_least_mean(start, choices)()
 
 
+@given(processes().filter(lambda actions: len(actions) > 1))
+def test_no_value_in_an_interval_is_better(actions):
+    """The symbol mixes two or three actions, with the weights (1 - p)², p², and 2p(1 - p) for the
+    last. So a best value may lie anywhere, and the ends may lose steps."""
+    size = len(actions[0])
+    parts = [(actions[0], "(1 - p)^2"), (actions[1], "p^2"), (actions[-1][::-1], "2*p*(1 - p)")]
+
+    def chance(state, to):
+        terms = (f"{steps[state][0].get(to, 0)}*{weight}" for steps, weight in parts)
+        return " + ".join(terms)
+
+    rows = [[chance(state, to) for to in range(size + 1)] for state in range(size)]
+    start = dict.fromkeys(range(size), Fraction(1, size))
+    model = ea.Chain([*rows, [0] * size + [1]], start, size)
+    if not model.symbols:
+        return
+    best = ea.best_policy(model, between=(0, 1), digits=20)
+    grid = ea.best_policy(model, among=[Fraction(k, 8) for k in range(9)]).mean
+    if math.inf in (grid, float(best.mean)):
+        assert best.mean == grid
+        return
+    own = best.model.hitting_time().mean
+    assert own in best.mean
+    assert own <= grid * (1 + Fraction(1, 10**20))
+
+
 MUTATIONS = st.one_of(
     st.integers(0, 4).map(ea.FlipExactly),
     st.sampled_from([ea.BitFlip("1/5"), ea.BitFlip(1), ea.HeavyTailed(2), ea.NoMutation()]),

@@ -38,7 +38,7 @@ def test_rates(over):
 
 def test_a_search_says_so(tmp_path):
     text = output(f"{EA} mutation_rate=p --float --plot {tmp_path / 'policy.png'} --per-state")
-    assert "least mean time 5.875" in text
+    assert "5.875" in text.splitlines()[3]
     assert "Not certified" in text
     assert (tmp_path / "policy.png").read_bytes().startswith(b"\x89PNG")
 

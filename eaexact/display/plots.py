@@ -16,7 +16,8 @@ from eaexact import unit_costs
 from eaexact.budget import Cost
 from eaexact.display.cells import Cell, to_float
 from eaexact.display.writing import check_writable, write_file
-from eaexact.errors import InputError, brief, in_words
+from eaexact.errors import InputError, brief
+from eaexact.wording import in_words
 
 # Matplotlib is imported only once a picture is asked for, since that takes half a second.
 Axes = Any

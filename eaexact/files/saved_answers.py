@@ -17,6 +17,7 @@ from typing import Any
 
 from eaexact.arithmetic.answers import MAX_DIGITS, Ball
 from eaexact.caching import cached_property
+from eaexact.display.notebook import Shown
 from eaexact.errors import InputError, brief
 from eaexact.files.json_answers import VERSION, Json, decode
 from eaexact.values.reading import about
@@ -28,7 +29,7 @@ _DAMAGE = (ArithmeticError, LookupError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
-class SavedFormula:
+class SavedFormula(Shown):
     """A formula or a series that `load_answers` has read. It has no model to solve again.
 
     Args:

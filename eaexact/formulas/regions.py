@@ -246,9 +246,8 @@ def _cells(names: Sequence[str], conditions: Sequence[Condition]) -> Iterator[Ce
     if not names:
         yield Cell()
         return
-    # The symbol with the fewest conditions that give no bound goes first, and then the simplest.
     options = {name: _bounds_on(name, conditions) for name in names}
-    name = min(names, key=lambda name: (len(options[name][1]), len(options[name][0])))
+    name = min(names, key=lambda name: _awkwardness(*options[name]))
     bounds, unused = options[name]
     others = [other for other in names if other != name]
     rest = [
@@ -282,6 +281,13 @@ def _bounds_on(name: str, conditions: Iterable[Condition]) -> tuple[list[_Bound]
             else:
                 bounds.append(_Bound(line[0], 1 if line[1] > 0 else -1, condition.strict))
     return list(dict.fromkeys(bounds)), unused
+
+
+def _awkwardness(bounds: list[_Bound], unused: list[Condition]) -> tuple[int, int, int]:
+    """The symbol with the least goes first. Conditions that give no bound count most, and then the
+    bounds. Among equals, rival bounds on one side are worse than one on each, which make a box."""
+    lows = sum(bound.side > 0 for bound in bounds)
+    return len(unused), len(bounds), max(lows, len(bounds) - lows)
 
 
 def _meets_all(face: _Bound, bounds: list[_Bound]) -> Iterator[Condition]:

@@ -96,3 +96,9 @@ def test_a_point_beyond_a_curved_edge_is_no_witness():
 def test_bad_regions_are_refused(on, problem):
     with pytest.raises(ea.InputError, match=problem):
         at_least("x", 0, on=on)
+
+
+@pytest.mark.parametrize("name", ["k", "z"])
+def test_the_verdict_does_not_turn_on_the_alphabet(name):
+    gain = f"{name}/n*(1 - 1/n)^(n - 1) - {name}/(exp(1)*n)"
+    positive(gain, on=[f"1 <= {name} <= n", "n >= 2"])

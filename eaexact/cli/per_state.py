@@ -19,6 +19,8 @@ from eaexact.display.table import Table
 from eaexact.driver.choosing import best_affordable
 from eaexact.errors import InputError
 from eaexact.files.key_names import KEYS, Keys, canonical
+from eaexact.files.key_values import KeyValues
+from eaexact.values.expressions import text
 from eaexact.values.reading import about
 
 
@@ -29,6 +31,9 @@ def run(args: Namespace) -> int:
     name, equals, values = (args.over or "").partition("=")
     name = name.strip()
     ends = read_interval(values)
+    if ends:
+        ends = _read_end(keys, ends[0]), _read_end(keys, ends[1])
+        args.over = f"{name}={'..'.join(ends)}"
     if not equals:
         best, unit = _on_interval(args, keys, name or None, None)
     elif ends and (symbolic := _with_symbol(keys, name, ends, args)):
@@ -54,6 +59,11 @@ def run(args: Namespace) -> int:
         actions, means = map(best.panel, PLOTTED)
         plot(args.plot, [actions._replace(ylabel=table.columns[1]), means], title)
     return 0
+
+
+def _read_end(keys: Keys, end: str) -> str:
+    """An end of a range may be an expression in keys, as in `flips=1..bits`."""
+    return text(KeyValues({**keys, "--over": end}).take("--over"))
 
 
 def _model(keys: Keys, args: Namespace) -> Model:
@@ -111,5 +121,5 @@ def _among(args: Namespace, keys: Keys) -> tuple[Policy, str]:
 
 def _named(value: object) -> int | str:
     """A whole number is written as one. A string of bits, such as 011, is not."""
-    text = str(value)
-    return int(text) if text.isdecimal() and str(int(text)) == text else text
+    word = str(value)
+    return int(word) if word.isdecimal() and str(int(word)) == word else word

@@ -12,7 +12,13 @@ EA = f"{PLUS} problem=leadingones"
 
 
 @pytest.mark.parametrize(
-    "over", ["--over flips=1..3", "flips=2 --over flips=1,2,3", "flips=k --over k=1..3"]
+    "over",
+    [
+        "--over flips=1..3",
+        "--over flips=1..bits",
+        "flips=2 --over flips=1,2,3",
+        "flips=k --over k=1..3",
+    ],
 )
 def test_whole_numbers(over):
     found = document(f"{RLS} {over} --per-state")

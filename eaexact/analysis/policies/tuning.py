@@ -164,7 +164,8 @@ class CertifiedTuner:
         self._index = {state: number for number, state in enumerate(process.states)}
         self._rows: dict[int, tuple[list[int], list[fmpz_poly], fmpz_poly]] = {}
         self._floors: dict[int, fmpq] = {}
-        self._points = dict.fromkeys(process.successors, process.actions[INNER].name)
+        first: Fraction = process.actions[INNER].name
+        self._points = dict.fromkeys(process.successors, first)
         self._changes: Counter[int] = Counter()
         ar = process.ar
         self._bits = BITS_OF_EXACT_ROOTS if ar.exact else cast(Balls, ar).bits

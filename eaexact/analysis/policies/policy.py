@@ -21,12 +21,13 @@ from eaexact.display.notebook import Shown
 from eaexact.display.plots import MAX_LABELLED_STATES, Axes, Curve, FileName, Panel, show
 from eaexact.display.table import Table
 from eaexact.driver.driver import Answer
-from eaexact.errors import InputError, UnknownWord, in_words
+from eaexact.errors import InputError, UnknownWord
 from eaexact.jobs.copying import Portable
 from eaexact.models.populations import PopulationModel
 from eaexact.paths.user_function import UserFunction
 from eaexact.values.expressions import symbols_of
 from eaexact.values.reading import read_value
+from eaexact.wording import in_words
 
 PLOTTED = ("policy", "means")
 MOST_SHOWN_COUNTS = 10**7  # Labels with more counts in all would keep a notebook waiting.

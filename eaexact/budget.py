@@ -149,6 +149,18 @@ def progress(what: str, done: int, total: int) -> None:
         BAR.report(what, done, total, meter.began if meter else None)
 
 
+@contextmanager
+def announced(what: str) -> Iterator[None]:
+    """For a long step that cannot report as it goes: its name shows at once, until it ends."""
+    progress(what, 0, 0)
+    if not _listener.get():
+        BAR.draw(what)
+    try:
+        yield
+    finally:
+        BAR.clear()
+
+
 def _negligible() -> float:
     """The gigabytes that are too few to be worth measuring or collecting."""
     return UNSEEN_SHARE * _limit.get().gigabytes

@@ -48,7 +48,7 @@ class Bar:
             began = self._stage_began(what, done, now)
         if now >= began + DELAY and now >= self._due:
             self._due = now + INTERVAL
-            self._draw(_line(what, done, total, now - began))
+            self.draw(_line(what, done, total, now - began))
 
     def end_question(self, began: float) -> None:
         """A quick question drew nothing, and leaves the line of a stage that spans it."""
@@ -57,7 +57,7 @@ class Bar:
 
     def clear(self) -> None:
         if self._drawn:
-            self._draw("")
+            self.draw("")
 
     def _stage_began(self, what: str, done: int, now: float) -> float:
         """A stage may stop short of its total, so a report that does not follow on starts anew."""
@@ -67,7 +67,7 @@ class Bar:
         self._latest[what] = _Report(began, now, done)
         return began
 
-    def _draw(self, line: str) -> None:
+    def draw(self, line: str) -> None:
         # Another thread's line could land in a later cell, or amid the main thread's output.
         if threading.current_thread() is not threading.main_thread():
             return

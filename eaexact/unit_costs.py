@@ -172,8 +172,10 @@ RATIO_ELIMINATION_TO_GRID = 0.3
 
 # --- linear.matrix ---
 
-# One tile of a large product, by the cost of its single products. As matrices they take from a
-# twentieth to a half of this, which is how long an interrupt may wait.
+# The part of a product of two balls that is Python's work, and is saved within a matrix.
+SECONDS_SAVED_PER_BALL_IN_MATRIX = 4.5e-8
+# One tile of a large product, by the cost of its single products. It really takes from a tenth to
+# two thirds of this, which is how long an interrupt may wait.
 SECONDS_PER_TILE = 3
 # How much more an entry costs in a sparse product than in a dense one.
 RATIO_SPARSE_TO_DENSE_ENTRY = 5

@@ -29,6 +29,7 @@ from eaexact.chains.classes import (
 )
 from eaexact.chains.graph import Graph
 from eaexact.errors import LimitError
+from eaexact.jobs.long_calls import interruptibly
 from eaexact.linear.packed import packs
 from eaexact.linear.perron import below
 from eaexact.linear.powers import characteristic_polynomial, check_products
@@ -159,11 +160,14 @@ def _least_polynomial(ar: Arithmetic, graph: Graph) -> fmpq_poly:
     size = len(states)
     check_products(ar, size, size, 1)
     chances = matrix_on(ar, graph.model, states)
-    check_products(ar, size, size, 1, size * ar.height(ar.split(chances.ravel())[1]))
+    height = size * ar.height(ar.split(chances.ravel())[1])
+    check_products(ar, size, size, 1, height)
     matrix = fmpq_mat(chances.tolist())
     start = dict(graph.model.initial(ar).map(lambda state: state).items())
     laws = [fmpq_mat([[start.get(state, 0) for state in states]])]
     for _ in states:
         laws.append(laws[-1] * matrix)
-    reduced, rank = fmpq_mat([law.entries() for law in laws]).transpose().rref()
+    columns = fmpq_mat([law.entries() for law in laws]).transpose()
+    seconds = ar.solve_cost(size, height).seconds
+    reduced, rank = interruptibly("finding a recurrence", seconds, fmpq_mat.rref, columns)
     return fmpq_poly([*(-reduced[i, rank] for i in range(rank)), 1])

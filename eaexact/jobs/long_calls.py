@@ -14,10 +14,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from flint import fmpq, fmpz_mat, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
 
 from eaexact import unit_costs
-from eaexact.budget import progress
+from eaexact.budget import announced, progress
 
 R = TypeVar("R")
 
@@ -32,15 +32,14 @@ def interruptibly(what: str, seconds: float, function: Callable[..., R], *args: 
     """
     if seconds < unit_costs.SECONDS_UNINTERRUPTED:
         return function(*args)
-    waiting = partial(progress, what, 0, 0)
     if not _holds_up_interrupts():
-        waiting()
-        return function(*args)
+        with announced(what):
+            return function(*args)
     from eaexact.jobs import processes
 
     with processes.Processes(1) as pool:
         job = processes.submit(pool, _call, _packed((function, args)), seconds=None)
-        return pickle.loads(processes.result_of(job, waiting))
+        return pickle.loads(processes.result_of(job, partial(progress, what, 0, 0)))
 
 
 def _holds_up_interrupts() -> bool:
@@ -80,6 +79,8 @@ def _several_variables_recipe(polynomial: fmpz_mpoly) -> tuple[Any, ...]:
 _RECIPES: dict[type, Callable[[Any], tuple[Any, ...]]] = {
     fmpq: lambda q: (_fraction, (int(q.numerator), int(q.denominator))),
     fmpz_mat: lambda m: (fmpz_mat, (m.nrows(), m.ncols(), [int(x) for x in m.entries()])),
+    fmpq_mat: lambda m: (fmpq_mat, (m.nrows(), m.ncols(), m.entries())),
+    fmpq_poly: lambda p: (fmpq_poly, (p.numer(), p.denom())),
     fmpz_poly: lambda p: (fmpz_poly, ([int(c) for c in p.coeffs()],)),
     fmpz_mpoly: _several_variables_recipe,
 }

@@ -14,7 +14,7 @@ from flint import arb, arb_mat
 from eaexact.arithmetic.balls import Balls
 from eaexact.arithmetic.floats import Floats
 from eaexact.arithmetic.protocol import Array
-from eaexact.budget import Cost, check_memory
+from eaexact.budget import Cost, progress
 from eaexact.caching import cached_property
 from eaexact.linear.dissection import Dissection, Plan
 from eaexact.linear.elimination import Elimination
@@ -75,7 +75,7 @@ class Refinement(ABC):
             change = rough(np.array([float(entry.mid() / size) for entry in residual]))
             pairs = zip(x, change.tolist(), strict=True)
             x = self.ar.array((value + size * step).mid() for value, step in pairs)
-            check_memory("refining the solution")
+            progress("refining the solution", 0, 0)
             previous = size
         spread = arb(0, 2) * size
         found = self.ar.array(v + spread * u for v, u in zip(x, bound.tolist(), strict=True))

@@ -33,9 +33,10 @@ def matmul(ar: Arithmetic, left: Array, right: Array) -> Array:
     """`left @ right`. A large product is made in tiles, so that an interrupt need not wait."""
     if not left.ndim == right.ndim == 2 or min(*left.shape, *right.shape) < FLINT_SIDE:
         return left @ right
-    seconds = ar.product_cost(left.size * right.shape[1], 0)
-    cuts = math.ceil(math.sqrt(seconds / unit_costs.SECONDS_PER_TILE))
-    if cuts <= 1:
+    cuts = _cuts(ar, left.size * right.shape[1])
+    if cuts == 1:
+        if isinstance(ar, Balls):  # With many digits, even small products add up to seconds.
+            progress("multiplying matrices", 0, 0)
         return _product(ar, _factor(ar, left), _factor(ar, right))
     product = np.empty((len(left), right.shape[1]), np.result_type(left, right))
     strips = [(columns, _factor(ar, right[:, columns])) for columns in _parts(right.shape[1], cuts)]
@@ -45,6 +46,21 @@ def matmul(ar: Arithmetic, left: Array, right: Array) -> Array:
             progress("multiplying matrices", rows.start, len(left))
             product[rows, columns] = _product(ar, band, strip)
     return product
+
+
+def flint_product(ar: Balls, left: arb_mat, right: arb_mat) -> arb_mat:
+    """The same for matrices that are in FLINT already."""
+    if _cuts(ar, left.nrows() * left.ncols() * right.ncols()) == 1:
+        return left * right
+    return to_flint(ar, matmul(ar, *(np.array(side.tolist(), object) for side in (left, right))))
+
+
+def _cuts(ar: Arithmetic, products: int) -> int:
+    """Into how many parts each side of a result is cut, if it takes so many single products."""
+    seconds = ar.product_cost(products, 0)
+    if isinstance(ar, Balls):
+        seconds -= products * unit_costs.SECONDS_SAVED_PER_BALL_IN_MATRIX
+    return max(math.ceil(math.sqrt(seconds / unit_costs.SECONDS_PER_TILE)), 1)
 
 
 def _parts(length: int, count: int) -> list[slice]:

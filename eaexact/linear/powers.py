@@ -22,7 +22,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, fmpq_mat, fmpq_poly
+from flint import arb, arb_mat, fmpq_mat, fmpq_poly, fmpz_poly
 
 from eaexact import unit_costs
 from eaexact.arithmetic.algebraic import CircleGap
@@ -31,7 +31,9 @@ from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, Irrational
 from eaexact.arithmetic.rationals import Rationals
 from eaexact.budget import Cost, current_limit, limits, progress
 from eaexact.errors import InputError
-from eaexact.linear.matrix import matmul, to_flint
+from eaexact.jobs.long_calls import interruptibly
+from eaexact.linear.matrix import flint_product, matmul, to_flint
+from eaexact.values.polynomial_sizes import factoring_seconds
 
 NEGLIGIBLE = 1e-150  # Smaller floats are dropped, since products that underflow are very slow.
 MOST_FLOAT_SQUARES = 400  # In 2^400 steps, all that was dropped adds up to less than a rounding.
@@ -129,7 +131,7 @@ def _log_radius(ar: Arithmetic, matrix: Array) -> float:
         total += math.log(norm) / 2**doublings
         matrix = flushed(ar, matrix / norm)
         check_products(ar, len(matrix), 2 * doublings, 2)
-        square = matrix @ matrix
+        square = matmul(ar, matrix, matrix)
         leading = np.vdot(square, matrix) / np.vdot(matrix, matrix)
         if _norm(square - leading * matrix) < SETTLED * abs(leading):
             return total + math.log(abs(leading)) / 2**doublings
@@ -178,7 +180,7 @@ def _by_squares(ar: Balls, matrix: Array) -> arb:
         low = max(low, root((abs(trace) / size).lower()).lower())
         if has_met() or norm.rel_accuracy_bits() < LEAST_BITS:
             break
-        square = power * power
+        square = flint_product(ar, power, power)
         if (moduli := _leading_modulus(power, square, trace)) is not None:
             low = max(low, root(moduli.lower()).lower())
             high = min(high, root(moduli.upper()).upper())
@@ -191,7 +193,7 @@ def _by_squares(ar: Balls, matrix: Array) -> arb:
                 low = max(low, root(share).root(exponent).lower() if share > 0 else low)
                 if has_met():
                     break
-                multiple = multiple * power
+                multiple = flint_product(ar, multiple, power)
         if has_met():
             break
         power = square
@@ -225,13 +227,14 @@ def characteristic_polynomial(ar: Arithmetic, matrix: Array) -> fmpq_poly:
     """Of a matrix of rationals."""
     size = len(matrix)
     words = 1 + ar.height(ar.split(matrix.ravel())[1]) / 64
-    Cost(size**4 * words * unit_costs.SECONDS_PER_CHARACTERISTIC_STEP).require(
-        f"the exact eigenvalues of {size:,} states", instead=ar.cheaper
-    )
-    return fmpq_mat(matrix.tolist()).charpoly()
+    seconds = size**4 * words * unit_costs.SECONDS_PER_CHARACTERISTIC_STEP
+    what = f"the exact eigenvalues of {size:,} states"
+    Cost(seconds).require(what, instead=ar.cheaper)
+    return interruptibly(what, seconds, fmpq_mat.charpoly, fmpq_mat(matrix.tolist()))
 
 
 def exact_gaps(ar: Arithmetic, matrix: Array) -> list[CircleGap]:
     """For a matrix of rationals, some numbers of which the gap is the least."""
-    others = characteristic_polynomial(ar, matrix) // fmpq_poly([-1, 1])
-    return [CircleGap(factor) for factor, _ in others.numer().factor()[1]]
+    others = (characteristic_polynomial(ar, matrix) // fmpq_poly([-1, 1])).numer()
+    _, factors = interruptibly("factoring", factoring_seconds(others), fmpz_poly.factor, others)
+    return [CircleGap(factor) for factor, _ in factors]

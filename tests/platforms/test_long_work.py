@@ -92,6 +92,7 @@ def all_calls_long(monkeypatch):
 
 QUESTIONS = {
     "solving": lambda: ea.GeneticAlgorithm(ea.OneMax(2), size=3).hitting_time().variance,
+    "eigenvalues": lambda: str(ea.GeneticAlgorithm(ea.OneMax(2), size=2).spectral_gap()),
     "cancelling": lambda: (
         ea.Plus(ea.OneMax(3), size=1, mutation=ea.BitFlip("p")).hitting_time().mean
     ),
@@ -106,7 +107,7 @@ def test_a_worker_gives_the_same_answer(stage, request):
     expected = QUESTIONS[stage]()
     request.getfixturevalue("all_calls_long")
     stages = set()
-    with watching(lambda what, _, total: total or stages.add(what.split()[0])):
+    with watching(lambda what, _, total: total or stages.update(what.split())):
         assert QUESTIONS[stage]() == expected
     assert stage in stages
 
@@ -135,10 +136,26 @@ def test_quick_work_and_the_command_line_start_no_worker(request, monkeypatch):
 def test_a_product_in_tiles_is_the_product(ar, tiles, monkeypatch):
     left, right = np.arange(77).reshape(11, 7), np.arange(35).reshape(7, 5)
     monkeypatch.setattr(unit_costs, "SECONDS_PER_TILE", ar.product_cost(385, 0) / tiles)
+    monkeypatch.setattr(unit_costs, "SECONDS_SAVED_PER_BALL_IN_MATRIX", 0)
     reports = []
     with ar.working(), watching(lambda *report: reports.append(report)):
         found = matmul(ar, left * ar.one, right * ar.one)
     assert (found.astype(float) == left @ right).all() and len(reports) >= 4
+
+
+def test_the_gap_is_the_same_from_products_in_tiles(monkeypatch):
+    model = ea.GeneticAlgorithm(ea.OneMax(2), size=3)
+    whole = model.spectral_gap(digits=20)
+    monkeypatch.setattr(unit_costs, "SECONDS_PER_TILE", 1e-5)
+    assert str(model.spectral_gap(digits=20)) == str(whole)
+
+
+def test_a_terminal_names_a_long_solve_before_it_starts(all_calls_long, monkeypatch):
+    lines = []
+    monkeypatch.setattr(BAR, "screen", lines.append)
+    with on_interrupt(signal.SIG_DFL):
+        QUESTIONS["solving"]()
+    assert "solving 4 states exactly" in lines and lines[-1] == ""
 
 
 def test_a_stage_that_spans_questions_is_timed_from_its_own_start(monkeypatch):

@@ -25,6 +25,7 @@ from eaexact.values.expressions import Numeric
 from eaexact.values.reading import read_probability
 
 FORCED = ("always", "if none", "never")
+MAX_LISTED_GENES = 10  # Listing the law takes seconds here, and over twice as long for each more.
 Mask = tuple[bool, ...]  # It is true where the first child has the second parent's gene.
 
 
@@ -37,6 +38,7 @@ class BinomialCrossover(RealReference):
     Args:
         rate: The probability that a gene comes from the donor.
         bounds: A pair (low, high) within which the default parents lie, or None.
+        chance: The probability that the pair is crossed at all, and not copied.
         forced: When one gene, chosen uniformly, comes from the donor whatever was drawn for it:
             "always", as in differential evolution, only "if none" would otherwise, or "never".
 
@@ -53,18 +55,26 @@ class BinomialCrossover(RealReference):
     rate: Numeric
     bounds: Bounds = None
     _: KW_ONLY
+    chance: Numeric = 1
     forced: str = "always"
 
     parents = 2
 
     def __post_init__(self) -> None:
         set_fields(self, rate=read_probability(self.rate, "rate"), bounds=read_bounds(self.bounds))
+        set_fields(self, chance=read_probability(self.chance, "chance"))
         if self.forced not in FORCED:
             raise UnknownWord("forced", self.forced, FORCED)
 
     def forces(self, some_drawn: bool) -> bool:
         """Whether a gene is forced, given whether the draws took any from the donor."""
         return self.forced == "always" or (self.forced == "if none" and not some_drawn)
+
+
+def _or_copied(ar: Arithmetic, reference: BinomialCrossover, crossed: Law, copied: Outcome) -> Law:
+    """The law `crossed` if the pair is crossed, and else that one outcome."""
+    copy = Law.uniform(ar, [copied])
+    return coin(ar, reference.chance).then(lambda crossing: crossed if crossing else copy)
 
 
 def _masks(ar: Arithmetic, reference: BinomialCrossover, places: int, genes: int) -> Law:
@@ -79,7 +89,8 @@ def _masks(ar: Arithmetic, reference: BinomialCrossover, places: int, genes: int
         return tuple(taken or (force and i == place) for i, taken in enumerate(mask))
 
     states = drawn.combine(elsewhere, lambda mask, others: (mask, others))
-    return states.combine(Law.uniform(ar, range(genes)), finished)
+    crossed = states.combine(Law.uniform(ar, range(genes)), finished)
+    return _or_copied(ar, reference, crossed, (False,) * places)
 
 
 def _taken_count(ar: Arithmetic, reference: BinomialCrossover, places: int, genes: int) -> Law:
@@ -93,7 +104,8 @@ def _taken_count(ar: Arithmetic, reference: BinomialCrossover, places: int, gene
         free = places - count if reference.forces(bool(count or others)) else 0
         return coin(ar, Fraction(free, genes)).map(lambda added: count + added)
 
-    return drawn.combine(elsewhere, lambda count, others: (count, others)).then(finished)
+    crossed = drawn.combine(elsewhere, lambda count, others: (count, others)).then(finished)
+    return _or_copied(ar, reference, crossed, 0)
 
 
 @for_references(BinomialCrossover)
@@ -135,7 +147,8 @@ class BinomialCrossovers(RealGenes):
         return ""
 
     def outcome_count(self, case: Parents) -> float:
-        return math.ldexp(1, len(case[0]))
+        genes = len(case[0])
+        return 2**genes if genes <= MAX_LISTED_GENES else math.inf
 
     def marginals(self, case: Parents) -> list[Marginal]:
         """The first child's number of donor's genes, and its mask on each two neighbours."""

@@ -21,6 +21,7 @@ from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eaexact.testing import statistics
 from eaexact.testing.kinds.children import ORDERS, STRAIGHT, Convention
@@ -29,6 +30,7 @@ from eaexact.testing.reals.laws import AT_FIRST, AT_SECOND, REGIONS, GeneLaw
 from eaexact.testing.reals.references import Continuous
 from eaexact.testing.statistics import Floats
 
+Flags = NDArray[np.int8]
 MAX_FOR_ALL_PAIRS = 12  # In a longer genome, only neighbouring genes are compared.
 POINTS = 2000  # A gene's distribution function is compared at about so many of its samples.
 TABLE_ROWS = 5
@@ -214,7 +216,9 @@ class Comparison:
     def _has_free_siblings(self) -> bool:
         return self.children == 2 and self.expected.reference.children == "independent"
 
-    def _happened(self, event: Event, child: int) -> Floats:
+    def _happened(self, event: Event, child: int) -> Flags:
+        """It is 1 for each gene and run that has the event. The event's regions are kept in the
+        bits of one byte, which is quicker than a lookup."""
         bits = np.int8(sum(1 << region for region in event.regions))
         return (bits >> self.regions[child]) & 1
 
@@ -321,7 +325,7 @@ class Comparison:
         return Misfit(f"{problem}, {amount}", list(rows.values()))
 
     def _shares(
-        self, problem: str, events: Sequence[str], happened: Floats, chances: Floats
+        self, problem: str, events: Sequence[str], happened: Flags, chances: Floats
     ) -> Misfit | None:
         """Compare how often each event happened with its probability, by inequality 1."""
         shares = np.count_nonzero(happened, axis=1) / self.runs

@@ -142,7 +142,8 @@ class GeneLaw:
         return REGIONS - 1 - from_left if self.reversed else from_left
 
     def _from_left(self, values: Floats) -> Regions:
-        return np.sum([values > end for end in self.ends[1:-1]], axis=0, dtype=np.int8)
+        passed = np.array([values > end for end in self.ends[1:-1]])
+        return np.asarray(passed.sum(axis=0, dtype=np.int8))
 
     def region_chances(self, exchange: float) -> Floats:
         chances = np.maximum(np.diff(self.cdf(self.ends, exchange)), 0)

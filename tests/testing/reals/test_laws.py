@@ -37,7 +37,7 @@ def test_binomial_masks():
 
 @pytest.mark.parametrize("forced", ["always", "if none", "never"])
 def test_binomial_marginals_are_those_of_the_listed_law(forced):
-    kind = kind_for(BinomialCrossover("1/3", forced=forced))
+    kind = kind_for(BinomialCrossover("1/3", chance="4/5", forced=forced))
     case = ((0, 0, 5, 0, 0), (1, 1, 5, 1, 1))
     whole = next(kind.laws(case))
     for marginal in kind.marginals(case):

@@ -144,6 +144,10 @@ SECONDS_PER_RATIONAL_PRODUCT_BIT = 3e-10
 
 # Each bit of the exact coefficients of a series.
 SECONDS_PER_EXACT_TAIL_BIT = 2e-8
+# The poles of a tail, for each unit of their number³ · bits of precision.
+SECONDS_PER_POLE_STEP = 1e-9
+# One term of a tail, on one interval of time.
+SECONDS_PER_TAIL_TERM = 1e-5
 
 # --- linear.dissection ---
 

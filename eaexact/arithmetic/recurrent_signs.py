@@ -64,6 +64,8 @@ def first_negative(top: fmpq_poly, bottom: fmpq_poly, in_sections: bool = True) 
     if bottom.degree() == 0:
         return None
     for bits in TRIED_BITS:
+        seconds = bottom.degree() ** 3 * bits * unit_costs.SECONDS_PER_POLE_STEP
+        Cost(seconds).require(f"finding the {bottom.degree():,} poles of a tail")
         try:
             with precision(bits):
                 return _Series(top, bottom).first_negative(regular)
@@ -141,6 +143,7 @@ class _Series:
             if done % 8 == 0 and self.has_leader and self._is_positive_from(time):
                 return None
             progress("following the tail", done, most)
+            Cost(done * len(self.others) * unit_costs.SECONDS_PER_TAIL_TERM).require("the tail")
             if self._value(time, time + stride - 1) > 0:
                 time += stride
                 stride *= 2

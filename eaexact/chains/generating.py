@@ -16,7 +16,7 @@ from eaexact.chains import moments
 from eaexact.chains.classes import classes_of
 from eaexact.chains.passage import Clock, passage
 from eaexact.chains.views import Discounted
-from eaexact.linear.perron import Block, below
+from eaexact.linear.perron import Block, below, solved_clear_of_underflow
 from eaexact.values.expressions import ONE, ZERO, apply
 
 STEPS = Clock(ZERO, ONE)
@@ -34,6 +34,7 @@ def value(ar: Arithmetic, discounted: Discounted) -> Scalar:
         return ar.zero
     values = ar.zeros(len(graph.states))
     values[graph.target] = ar.one
+    largest = 1  # Of the values so far, by which floats judge what may have underflowed.
     for each in classes_of(graph):
         if not solved.possible[each.members[0]]:
             continue
@@ -45,9 +46,10 @@ def value(ar: Arithmetic, discounted: Discounted) -> Scalar:
         solver = below(Block(each.block.moves, leak), ar.number(1 - least))
         if solver is None:
             return math.inf
-        values[each.members] = solver.solve(each.exits.times(values))
+        found = solved_clear_of_underflow(ar, solver.solve, each.exits.times(values), largest)
+        values[each.members] = found
+        if ar.native:
+            largest = max(largest, found.max())
     total = ar.dot(graph.start.weights, values[graph.start.to]) / graph.start.total
-    if ar.native:
-        # An entry that underflowed is multiplied by up to the largest value.
-        ar.check_underflow(values[solved.possible] / values.max())
+    ar.check_underflow(ar.array([total / largest]))
     return total * ar.number(apply("^", z, clock.first))

@@ -13,7 +13,7 @@ from typing import Generic, Unpack, overload
 from numpy import float64
 from numpy.typing import NDArray
 
-from eaexact.arithmetic.answers import Absent
+from eaexact.arithmetic.answers import UNDEFINED, Absent
 from eaexact.caching import cached_property
 from eaexact.chains import (
     classes,
@@ -341,7 +341,7 @@ class HittingTime(Shown, Portable, Generic[N]):
         {0: Fraction(1, 2), 1: Fraction(1, 2)}
         """
         law = self._ask(quasi_stationary.limit)
-        return Visits(law, self.model) if isinstance(law, dict) else law
+        return Visits(law, self.model) if isinstance(law, dict) else UNDEFINED
 
     @property
     def _symbols_with_cost(self) -> frozenset[str]:

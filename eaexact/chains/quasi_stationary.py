@@ -33,7 +33,7 @@ from eaexact.chains.graph import Graph
 from eaexact.chains.protocol import MarkovChain, State
 from eaexact.chains.slowest import goes_round, slowest_classes
 from eaexact.linear.packed import packs
-from eaexact.linear.perron import Block, Pinned, below
+from eaexact.linear.perron import Block, Pinned, below, solved_clear_of_underflow
 from eaexact.linear.rows import Solver
 
 
@@ -56,18 +56,22 @@ def limit(ar: Arithmetic, model: MarkovChain) -> dict[State, Scalar] | Scalar:
         classes = [each for each in classes if lasting[each.members[0]]]
         weights[:] = ar.zero
         weights[sources[0].members] = ar.one
+    largest = 1  # Of the weights so far, by which floats judge what may have underflowed.
     for each in reversed(classes):
-        members = each.members
+        inflow = weights[each.members]
         if each in slowest:
             left, right = _eigenvectors(each, rate)
-            weights[members] = left * (ar.dot(weights[members], right) / ar.dot(left, right))
+            share = ar.dot(inflow, right)
+            ar.check_underflow(ar.array([share / largest]))
+            found = left / ar.dot(left, right) * share
+            ar.check_underflow(found)
         else:
-            weights[members] = _solver(each, rate).solve_left(weights[members])
-        counted = orders.entering[each.exits.to] == orders.within[members[0]]
-        each.exits.where(counted).add_left(weights[members], weights)
-    if ar.native:
-        # What underflowed on the way must be negligible beside the largest weight that it met.
-        ar.check_underflow(weights[lasting] / max(weights[~graph.target].max(), 1))
+            found = solved_clear_of_underflow(ar, _solver(each, rate).solve_left, inflow, largest)
+        if ar.native:
+            largest = max(largest, found.max())
+        weights[each.members] = found
+        counted = orders.entering[each.exits.to] == orders.within[each.members[0]]
+        each.exits.where(counted).add_left(found, weights)
     weights = weights / weights[lasting].sum()
     ar.check_underflow(weights[lasting])
     return graph.labelled(weights, lasting)

@@ -395,6 +395,8 @@ def _picked(
     """The one number of a question's result to which the path leads."""
     raw = question(ar, model, *args)
     for key in path:
+        if raw is UNDEFINED:
+            break  # At these values there is no law to take an entry of.
         if isinstance(raw, dict) and key not in raw:
             return ar.zero  # This outcome is impossible at these values.
         raw = raw[key]

@@ -12,6 +12,7 @@ are positive. That one subtraction changes θ by no more than a rounding of σ.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ class Block:
     def scaled_moves(self, scale: Array) -> PackedRows:
         """The moves of D^-1 A D, for D = diag(scale)."""
         moves = self.moves
-        weights = moves.weights * scale[moves.to] / scale.repeat(moves.lengths)
+        weights = moves.weights * (scale[moves.to] / scale.repeat(moves.lengths))
         return PackedRows(self.ar, moves.lengths, moves.to, weights)
 
     def in_balls(self, ar: Balls) -> Block:
@@ -92,6 +93,17 @@ class Scaled(NamedTuple):
 
     def solve_left(self, b: Array) -> Array:
         return self.block.solver.solve_left(b * self.scale) / self.scale
+
+
+def solved_clear_of_underflow(
+    ar: Arithmetic, solve: Callable[[Array], Array], b: Array, largest: Scalar = 1
+) -> Array:
+    """`solve(b)`, which is positive. A move that underflowed in floats is missing from b, by up to
+    its size times the `largest` value that it meets, and the solve magnifies that as it does 1."""
+    x = solve(b)
+    if ar.native:
+        ar.check_underflow(x / max(largest, x.max(), 1) / solve(np.ones(len(b))).clip(min=1))
+    return x
 
 
 def span(ar: Arithmetic, values: Array) -> tuple[Scalar, Scalar]:
@@ -161,7 +173,9 @@ class Perron:
 
     def _with_leak(self, leak: Array) -> Scaled:
         scale = self._scale * self._vector
-        self.ar.check_underflow(scale)
+        if self.ar.native:
+            scale = scale / scale.max()
+            self.ar.check_underflow(scale)
         return Scaled(Block(self._block.scaled_moves(self._vector), leak), scale)
 
     def _anchor(self) -> int:
@@ -259,7 +273,8 @@ class Pinned:
         row = self.block.moves[self.anchor]
         leaving = self.block.ar.zeros(len(self.block.leak))
         leaving[row.to] = row.weights
-        return self._whole(self.rest.solver.solve_left(leaving[self.others]))
+        solve = self.rest.solver.solve_left
+        return self._whole(solved_clear_of_underflow(self.block.ar, solve, leaving[self.others]))
 
     def right(self) -> Array:
         return self._whole(self.rest.solver.solve(self.arriving))

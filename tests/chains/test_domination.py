@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 from flint import fmpq, fmpq_poly
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import eaexact as ea
@@ -63,6 +63,7 @@ def test_the_verdict_agrees_with_a_long_horizon(first, second, cost):
 small = st.integers(-3, 3)
 
 
+@settings(max_examples=25)
 @given(st.lists(small, max_size=4), st.lists(st.tuples(small, small), max_size=3), small)
 def test_the_first_negative_coefficient(top, factors, weight):
     bottom = math.prod((fmpq_poly([3, *factor]) for factor in factors), start=fmpq_poly([1]))

@@ -233,6 +233,12 @@ def test_a_long_walk_whose_eigenvalues_crowd(up, numbers):
     assert all(near(p, shape[k] / sum(shape)) for k, p in time.quasi_stationary.items())
 
 
+def test_a_law_in_floats_is_clear_of_underflow():
+    e = Fraction(1, 10)
+    chain = stopping([[1 - e**175 - e**155, e**175], [e**118, 1 - e**118 - e**14]])
+    assert near(chain.hitting_time(float=True).quasi_stationary[1], 1e-161)
+
+
 def test_formulas_where_one_class_is_slowest_throughout():
     model = ea.Plus(ea.OneMax(3), size=1, mutation=ea.BitFlip("p"))
     rate = model.hitting_time().escape_rate
@@ -241,6 +247,8 @@ def test_formulas_where_one_class_is_slowest_throughout():
     assert ea.optimize(model, quantity="escape_rate").at == Fraction(1, 3)
     stairs = ea.Chain([["1 - p", "p/2", "p/2"], [0, "1 - 2*p", "2*p"], [0, 0, 1]], target=2)
     assert stairs.hitting_time().quasi_stationary[1] == "1/3"
+    coin = ea.Chain([["1 - p", "p"], [0, 1]], target=1).hitting_time()
+    assert coin.quasi_stationary[0].at(p=1) is ea.UNDEFINED
 
 
 def test_an_irrational_parameter_gives_digits():

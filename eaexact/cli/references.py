@@ -29,7 +29,7 @@ def _classes() -> dict[str, type]:
     named = [
         entry.kind for words in (SELECTIONS, MUTATIONS, CROSSOVERS) for entry in words.values()
     ]
-    found = [*named, *(getattr(testing, name) for name in testing.__all__)]
+    found: list[Any] = [*named, *(getattr(testing, name) for name in testing.__all__)]
     return {kind.__name__: kind for kind in found if is_reference_class(kind)}
 
 

@@ -71,9 +71,13 @@ def assert_law(
         reference: A selection, a mutation, a crossover or a model. It may also be your own
             function `reference(*input, rng)`, which draws from an `Rng` alone. The operator is
             then called as `operator(*input)`, and both get a deep copy of the input.
-        inputs: What to try it on. The defaults are small, and rich in ties, zeros and negatives.
-            For your own reference, each is a tuple of arguments or the only argument.
-        sizes: The lengths of the default inputs.
+        inputs: What to try it on: fitness vectors, parents, pairs of parents, populations or
+            states. For your own reference, each is a tuple of arguments or the only argument. The
+            defaults have 1 to 5 members, with ties, zeros, negatives and fractions, or 2 to 5
+            bits. A model gets up to 20 populations, or up to 20 states outside the target and 20
+            in it. `Report.cases` lists what was tried.
+        sizes: The lengths of the default inputs. Without `sizes` or `inputs`, longer ones are left
+            out once one has over 1,000 paths, and every fourth is kept once sampling is needed.
         where: A test that picks among the inputs.
         may_raise: An input is passed over if every path raises exactly one of these classes. Any
             other exception fails.
@@ -85,9 +89,10 @@ def assert_law(
             one case gets more if that is needed to catch a distribution index that is off by one.
         seed: The seed of those runs.
         false_alarm: The most that a right operator fails with, in a million sampled cases.
-        **options: For a selection, the `count` of picks, `minimise=True` if lower fitness is
-            better, and `ordered=False` if the order of the picks does not count. For real genes,
-            the relative `tolerance` for rounding errors: 1e-12, or 1e-6 for single precision.
+        **options: For a selection, the `count` of picks (by default 1, and then more while the
+            paths are few), `minimise=True` if lower fitness is better, and `ordered=False` if the
+            order of the picks does not count. For real genes, the relative `tolerance` for
+            rounding errors: 1e-12, or 1e-6 for single precision.
 
     >>> import random
     >>> import eaexact as ea

@@ -135,7 +135,9 @@ def _by_rank(members: int, shares: list[Fraction]) -> Iterator[Variant]:
                 reference = (
                     Tournament(size) if textbook else TournamentVariant(size, entrants, ties)
                 )
-                yield Variant(f"tournament of {size} {how}{rule}", reference)
+                everyone = entrants == "without replacement" and size == members
+                more = " or more" if everyone else ""  # A larger one would look the same.
+                yield Variant(f"tournament of {size}{more} {how}{rule}", reference)
 
 
 def mutations(laws: Laws, tidy: Tidy) -> Iterator[Variant]:

@@ -50,7 +50,7 @@ def decoded(text: str) -> Json:
 
 def require_version(document: dict[str, Json], *known: int) -> None:
     version = document.get("version")
-    if version not in map(str, known):
+    if version not in [str(number) for number in known]:
         listed = " and ".join(map(str, known))
         raise InputError(f"version is {version!s:.20}, but this eaexact reads version {listed}")
 

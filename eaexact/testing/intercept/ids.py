@@ -134,8 +134,7 @@ def watched_methods(
 
     def read(one: UUID) -> int:
         ids, value = owner(one)
-        # Python's own code may read the value while it builds the id.
-        if ids and sys._getframe(1).f_code is not UUID.__init__.__code__:
+        if ids:
             lose("reads the value of an id from uuid4, as str(), .hex and sorting do", ids.made)
         return value
 

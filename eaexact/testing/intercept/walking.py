@@ -39,7 +39,7 @@ MAX_FLOOR_DIGITS = 30
 PATHS_BEFORE_ESTIMATE = 500  # With fewer walked, an estimate of all the paths is too rough to use.
 DRAWS_PER_PATH = 50  # So many free draws cost about as much as walking one path.
 ESTIMATE_MARGIN = 10  # The estimate is rough, so it stops a walk only at this many budgets.
-HOPELESS_PATHS = 10**8  # These would take hours.
+HOPELESS_PATHS = 10**7  # These would take a quarter of an hour or more.
 
 
 def run_on(script: Script, sources: Generators, call: Call) -> Any:

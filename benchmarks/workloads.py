@@ -15,7 +15,15 @@ from importlib import import_module
 from pathlib import Path
 
 import eaexact as ea
-from benchmarks import by_hand, columns_by_hand, one_parent, policies, special_scripts, written_rows
+from benchmarks import (
+    by_hand,
+    columns_by_hand,
+    one_parent,
+    policies,
+    special_scripts,
+    spectra,
+    written_rows,
+)
 from benchmarks import moran as neutral
 
 POINT = Fraction(1, 7)
@@ -215,6 +223,25 @@ def policy_workloads():
     yield Workload("policy: exact, 100 actions, l = 100", product, policy_storm=storm)
 
 
+def spectral_workloads():
+    def beside(name, product, peers, *args, tolerance=1e-9):
+        jobs = {peer: (partial(job, *args), None) for peer, job in peers.items()}
+        return Workload(f"spectra: {name}", partial(product, *args), jobs, tolerance=tolerance)
+
+    ga = {"NumPy": spectra.rate_by_numpy, "ARPACK": spectra.rate_by_arpack}
+    yield beside("float, escape rate, GA (12, 4)", spectra.rate, ga, spectra.ga, 12)
+    name, peers = "float, gap, GA (12, 4)", {"NumPy": spectra.gap_by_numpy}
+    yield beside(name, spectra.gap, peers | {"ARPACK": spectra.gap_by_arpack}, spectra.ga, 12)
+    name, peers = "float, mixing time, (1,8) EA, l = 300", {"NumPy": spectra.mixing_by_numpy}
+    yield beside(name, spectra.mixing, peers, spectra.comma, 300)
+    for name, product, script in [
+        ("escape rate", spectra.rate, spectra.rate_by_mpmath),
+        ("gap", spectra.gap, spectra.gap_by_mpmath),
+    ]:
+        name, product = f"30 digits, {name}, (1,8) EA, l = 40", partial(product, digits=30)
+        yield beside(name, product, {"mpmath": script}, spectra.comma, 40, tolerance=1e-30)
+
+
 def all_workloads():
     for size, classes, ratio in [(12, 3, None), (24, 3, None), (10, 5, 10), (36, 3, 10)]:
         name = f"exact BTS ({size}, {classes})"
@@ -282,6 +309,7 @@ def all_workloads():
     yield from column_workloads()
     yield from band_workloads()
     yield from array_workloads()
+    yield from spectral_workloads()
     yield from policy_workloads()
     program = Path(sys.executable).with_name("eaexact")
     yield Workload(

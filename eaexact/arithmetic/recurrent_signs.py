@@ -27,7 +27,7 @@ TRIED_BITS = (128, 1024, 8192)  # A sum that cancels, or two moduli that are clo
 MOST_SECTIONS = 60  # A longer period is not looked for.
 MOST_INTERVALS = 200_000
 LATEST_EXACT = (
-    4096  # An exact coefficient is computed up to this time, where no ball tells its sign.
+    512  # An exact coefficient is computed up to this time, where no ball tells its sign.
 )
 
 

@@ -149,7 +149,7 @@ def _stepped(longer: Time, shorter: Time, steps: int | None) -> Domination:
     race = structure(longer.chain, _race, shorter.chain, steps, ar=Balls(digits))
 
     def at(generation: int) -> int:
-        return read_integer(clock.first + clock.step * generation, "a time")
+        return read_integer(clock.first + clock.cost(longer.chain, None) * generation, "a time")
 
     if race.close and race.close[-1] > EARLY:
         return Domination(UNDECIDED, None, at(race.close[0]))

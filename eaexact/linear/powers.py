@@ -18,7 +18,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,8 @@ FLOAT_SQUARES = 60  # After so many, the root of the norm has all the digits of 
 HALF_MIXED = 0.9  # With rows this near their mean, no other eigenvalue is next to 1 in size.
 SMALL_TRACE = 1  # The powers of the other eigenvalues then add up to less than this.
 LEAST_DECAY = 1e-2  # If a power shrinks by less, its logarithm has too few digits.
-ROUNDING = 2.0**-52
+FEWEST_FOR_ARNOLDI = 300  # A smaller matrix is squared in the time that loading SciPy takes.
+SHAKE = 2.0**-51  # This is a few roundings.
 SETTLED = 1e-14  # A square that differs so little from a multiple of its root shows the end.
 AGREEMENT = 1e-13  # Two runs in floats with different roundings must agree so closely.
 LEAST_BITS = 8  # A square with fewer says nothing more.
@@ -93,10 +94,14 @@ def gap_in_floats(ar: Arithmetic, matrix: Array) -> float:
     trace is small. A trace can cancel, so the last try is when the rows are close."""
     has_tried = False
     for doublings, power in enumerate(squares(ar, matrix, kept=False)):
+        if doublings == 0 and len(power) > FEWEST_FOR_ARNOLDI:
+            gap = _gap_from(power, 1, _by_arnoldi)  # A wide gap needs no square.
+            if gap is not None:
+                return gap
         is_last = _norm(power - power.mean(axis=0)) <= HALF_MIXED
         if is_last or (not has_tried and abs(power.trace() - 1) < SMALL_TRACE):
             has_tried = True
-            gap = _gap_from(ar, power, 2**doublings)
+            gap = _gap_from(power, 2**doublings, partial(_log_radius, ar))
             if gap is not None:
                 return gap
         if is_last:
@@ -104,17 +109,30 @@ def gap_in_floats(ar: Arithmetic, matrix: Array) -> float:
     raise Imprecise("the second eigenvalue is too sensitive for floats")
 
 
-def _gap_from(ar: Arithmetic, power: Array, exponent: int) -> float | None:
+def _gap_from(power: Array, exponent: int, log_radius: Callable[[Array], float]) -> float | None:
     """An eigenvalue that rounding moves is found out by a second run on shaken entries. The rows
     that are taken away are those of a likely state, so that the rows of such states stay small."""
-    noise = np.random.default_rng(0).uniform(-2 * ROUNDING, 2 * ROUNDING, power.shape)
     likely = power[power.diagonal().argmax()]
-    first, second = (
-        -math.expm1(_log_radius(ar, deflated) / exponent)
-        for deflated in (power - likely, power * (1 + noise) - likely @ power)
-    )
-    is_sound = first * exponent > LEAST_DECAY and abs(first - second) < AGREEMENT * first
-    return first if is_sound else None
+    first = -math.expm1(log_radius(power - likely) / exponent)
+    if not first * exponent > LEAST_DECAY:
+        return None
+    shaken = power * np.random.default_rng(0).uniform(1 - SHAKE, 1 + SHAKE, power.shape)
+    shaken -= likely @ power
+    second = -math.expm1(log_radius(shaken) / exponent)
+    return first if abs(first - second) < AGREEMENT * first else None
+
+
+def _by_arnoldi(matrix: Array) -> float:
+    """The logarithm of the spectral radius, or NaN unless the largest eigenvalues stand so far
+    apart from the rest that ARPACK finds them at once."""
+    from scipy.sparse.linalg import ArpackError, eigs
+
+    start = np.random.default_rng(0).normal(size=len(matrix))
+    try:
+        values = eigs(matrix, 2, v0=start, ncv=30, maxiter=3, return_eigenvectors=False)
+    except ArpackError:
+        return math.nan
+    return float(np.log(abs(values).max()))
 
 
 def _norm(matrix: Array) -> float:
@@ -123,6 +141,8 @@ def _norm(matrix: Array) -> float:
 
 def _log_radius(ar: Arithmetic, matrix: Array) -> float:
     """Each square is scaled to norm 1, and the logarithms of the scales are summed."""
+    if len(matrix) > FEWEST_FOR_ARNOLDI and not math.isnan(quick := _by_arnoldi(matrix)):
+        return quick
     total = 0.0
     for doublings in range(FLOAT_SQUARES):
         norm = _norm(matrix)
@@ -202,7 +222,7 @@ def _by_squares(ar: Balls, matrix: Array) -> arb:
 
 
 def _ball_norm(matrix: arb_mat) -> arb:
-    sums = [sum(map(abs, row)) for row in matrix.tolist()]
+    sums = [sum(map(abs, row), arb(0)) for row in matrix.tolist()]
     return max(total.lower() for total in sums).union(max(total.upper() for total in sums))
 
 

@@ -233,6 +233,24 @@ def test_a_long_walk_whose_eigenvalues_crowd(up, numbers):
     assert all(near(p, shape[k] / sum(shape)) for k, p in time.quasi_stationary.items())
 
 
+@pytest.mark.parametrize("kind", ["dense", "ring", "two halves"])
+def test_the_gap_of_a_large_chain_in_floats(kind):
+    """The eigenvalues of a circulant matrix are the Fourier transform of a row."""
+    size = 320
+    row = np.random.default_rng(1).integers(1, 9, size)
+    if kind == "ring":
+        row[4:] = 0
+    if kind == "two halves":
+        row[::2] *= 10**4
+    place = 1 + abs(np.fft.fft(row))[1:].argmax()
+    with mpmath.workdps(30):
+        wave = mpmath.expjpi(mpmath.mpf(2 * int(place)) / size)
+        gap = 1 - abs(sum(int(w) * wave**k for k, w in enumerate(row))) / int(row.sum())
+    steps = {k: Fraction(int(w), int(row.sum())) for k, w in enumerate(row) if w}
+    chain = ea.Chain([[steps.get((j - i) % size, 0) for j in range(size)] for i in range(size)])
+    assert near(chain.spectral_gap(float=True), gap)
+
+
 def test_a_law_in_floats_is_clear_of_underflow():
     e = Fraction(1, 10)
     chain = stopping([[1 - e**175 - e**155, e**175], [e**118, 1 - e**118 - e**14]])

@@ -229,8 +229,9 @@ class _Judge(Generic[Case]):
         __tracebackhide__ = True
         laws = [law for _, law in found]
         refused = [case for case, law in found if law.raises_only(self.allowed)]
-        if len(refused) == len(found):
-            refusal = shown(next(iter(laws[0])))
+        telling = [law for case, law in found if not self.kind.is_trivial(case)] or laws
+        if all(law.raises_only(self.allowed) for law in telling):
+            refusal = shown(next(iter(telling[0])))
             raise LawError(
                 f"nothing was compared: the operator refused every input, as with {refusal}"
             )

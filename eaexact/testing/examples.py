@@ -3,7 +3,7 @@
 An operator says the same thing twice: `law` lists its outcomes with their chances, and `draw`
 samples one. The chances of repeated outcomes add.
 
-A symmetry (docs/extending.md) is a declaration that lets a model merge states: that the order of the
+A symmetry (docs/extending.md) is a declaration that lets states be merged: that the order of the
 bits does not matter ("positions"), that 0 and 1 are treated alike ("values"), or that a selection
 sees only "fitness". Each example lacks one that its built-in neighbours have, or declares one that
 it does have. A model does not trust inherited symmetries (`operators.supplied.dependable`), so

@@ -123,6 +123,11 @@ def test_refusing_everything_is_no_pass():
         assert "nothing was compared" in str(error)
 
 
+def test_refusing_all_but_one_member_is_no_pass():
+    error = failure(lambda f, k: [0 // (len(f) == 1)], ea.Uniform(), may_raise=ZeroDivisionError)
+    assert "nothing was compared" in str(error)
+
+
 def test_an_exception_fails_unless_it_is_allowed_by_name():
     inputs = [[1, 2], [0, 0]]
     for allowed in ((), KeyError, Exception):

@@ -101,6 +101,10 @@ class Kind(ABC, Generic[Case]):
         """Further cases on that input. `paths` grows by the paths of each, as they are walked."""
         return iter(())
 
+    def is_trivial(self, case: Case) -> bool:
+        """Whether every reference of this kind has one law here, so that a pass says little."""
+        return False
+
     def is_whole(self, case: Case) -> bool:
         """Whether `laws` leaves nothing about the outcome open."""
         return True

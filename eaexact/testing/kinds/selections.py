@@ -122,6 +122,9 @@ class Selections(Kind[Case]):
     def size(self, case: Case) -> int:
         return len(case[0])
 
+    def is_trivial(self, case: Case) -> bool:
+        return self.size(case) == 1
+
     def describe(self, case: Case) -> str:
         fitness, count = case
         return f"fitness {list(fitness)}, choosing {count}"

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import eaexact as ea
-from tests.commands import document
+from tests.commands import document, output
 from tests.drawing import assert_close, assert_inside, chains, laws
 
 WAYS = [{}, {"digits": 20}, {"float": True}]
@@ -293,6 +293,15 @@ CROSSING = ea.Chain([["1 - p", "p", 0], [0, "1/2", "1/2"], [0, 0, 1]], target=2)
 def test_refusals(ask, message):
     with pytest.raises(ea.InputError, match=message):
         ask()
+
+
+def test_a_sweep_shows_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    keys = "algorithm=comma problem=onemax bits=10 size=1 --over offspring=1..2"
+    table = output(f"sweep {keys} --show escape_rate,spectral_gap,mixing_time")
+    assert ["2", "0.0142415647850870309646154721180", "1/5", "10"] in map(
+        str.split, table.split("\n")
+    )
 
 
 def test_the_command_line_shows_them():

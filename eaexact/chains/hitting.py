@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Generic, Unpack, overload
+from typing import TYPE_CHECKING, Generic, Unpack, overload
 
 from numpy import float64
 from numpy.typing import NDArray
@@ -16,20 +16,15 @@ from numpy.typing import NDArray
 from eaexact.arithmetic.answers import UNDEFINED, Absent
 from eaexact.caching import cached_property
 from eaexact.chains import (
-    classes,
     distribution,
-    domination,
-    generating,
     moments,
     passage,
-    quasi_stationary,
     quick_look,
     rowwise,
     time_plots,
 )
 from eaexact.chains.by_state import Arrivals, ByState, N, Visits
 from eaexact.chains.by_time import by_time
-from eaexact.chains.domination import Domination
 from eaexact.chains.moments import Statistic
 from eaexact.chains.passage import Clock
 from eaexact.chains.protocol import MarkovChain, State, StateFunction
@@ -50,6 +45,10 @@ from eaexact.paths.user_function import UserFunction
 from eaexact.values.expressions import Expr, Numeric, symbols_of
 from eaexact.values.reading import about, read_integer, read_probability, read_value
 from eaexact.values.substitution import symbols_in
+
+# The modules about the long run are imported when they are used, so that commands start quickly.
+if TYPE_CHECKING:
+    from eaexact.chains.domination import Domination
 
 MAX_ORDER = 100  # Each order of moment takes one more solve, and its numbers grow like a factorial.
 
@@ -305,6 +304,8 @@ class HittingTime(Shown, Portable, Generic[N]):
         >>> time.generating_function(), time.generating_function(1.5), time.generating_function(2)
         (z/(2 - z), Fraction(3, 1), inf)
         """
+        from eaexact.chains import generating
+
         with about("the argument of a generating function"):
             z = read_value(z)
         shared = symbols_of(z) & self._symbols_with_cost
@@ -327,6 +328,8 @@ class HittingTime(Shown, Portable, Generic[N]):
         >>> ea.Plus(ea.OneMax(3), size=1).hitting_time().escape_rate
         Fraction(4, 27)
         """
+        from eaexact.chains import classes
+
         return self._ask(classes.escape_rate, self.clock)
 
     @cached_property
@@ -340,6 +343,8 @@ class HittingTime(Shown, Portable, Generic[N]):
         ...     ).hitting_time().quasi_stationary
         {0: Fraction(1, 2), 1: Fraction(1, 2)}
         """
+        from eaexact.chains import quasi_stationary
+
         law = self._ask(quasi_stationary.limit)
         return Visits(law, self.model) if isinstance(law, dict) else UNDEFINED
 
@@ -380,6 +385,8 @@ class HittingTime(Shown, Portable, Generic[N]):
         >>> quick.dominates(slow, horizon=20)
         Domination(holds=False, horizon=20, time=1)
         """
+        from eaexact.chains import domination
+
         if not isinstance(other, HittingTime):
             raise InputError(f"{brief(other)} is no hitting time", "pass model.hitting_time()")
         for time in (self, other):

@@ -13,7 +13,7 @@ from numpy import float64
 from numpy.typing import NDArray
 
 from eaexact.arithmetic.answers import Ball, Exact
-from eaexact.chains import mixing, rowwise, stationary
+from eaexact.chains import rowwise, stationary
 from eaexact.chains.by_state import ByState, StateLaw
 from eaexact.chains.hitting import HittingTime
 from eaexact.chains.lumping import Lumping
@@ -257,6 +257,8 @@ class Model(MarkovChain):
         >>> ea.Comma(ea.OneMax(10), size=1, offspring=1).spectral_gap()
         Fraction(1, 5)
         """
+        from eaexact.chains import mixing
+
         return mixing.spectral_gap(self, **numbers)
 
     def mixing_time(self, distance: Numeric = "1/4", **numbers: Unpack[Numbers]) -> int | float:
@@ -272,6 +274,8 @@ class Model(MarkovChain):
         >>> ea.Chain([["3/4", "1/4"], ["1/4", "3/4"]]).mixing_time("1/16")
         3
         """
+        from eaexact.chains import mixing
+
         return mixing.mixing_time(self, distance, **numbers)
 
     @overload

@@ -17,7 +17,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal, TypeAlias
 
-from eaexact.chains import mixing, stationary
+from eaexact.chains import stationary
+from eaexact.chains.protocol import MarkovChain
 from eaexact.errors import InputError
 
 # A hitting time and a trace look up here how to show themselves, so their classes lie above.
@@ -99,6 +100,18 @@ def _generating_function(time: AnyTime) -> Any:
     return time.generating_function(next(z for z in candidates if z not in time.model.symbols))
 
 
+def _spectral_gap(model: MarkovChain, **numbers: Any) -> Any:
+    from eaexact.chains import mixing  # It is loaded on use, so that commands start quickly.
+
+    return mixing.spectral_gap(model, **numbers)
+
+
+def _mixing_time(model: MarkovChain, **numbers: Any) -> Any:
+    from eaexact.chains import mixing
+
+    return mixing.mixing_time(model, **numbers)
+
+
 _ROWS = (
     Quantity("mean", "mean time", "time", "number", from_each="means"),
     Quantity("variance", "variance of the time", "time", "number", from_each="variances"),
@@ -134,7 +147,7 @@ _ROWS = (
         "spectral gap",
         "model",
         "number",
-        get=mixing.spectral_gap,
+        get=_spectral_gap,
         maximized=True,
         in_vectors=False,
     ),
@@ -143,7 +156,7 @@ _ROWS = (
         "generations until every start is within 1/4 of the stationary law",
         "model",
         "number",
-        get=mixing.mixing_time,
+        get=_mixing_time,
         whole=True,
         in_vectors=False,
     ),

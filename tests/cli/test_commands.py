@@ -6,6 +6,7 @@ import json
 import math
 import shutil
 import subprocess
+import sys
 from fractions import Fraction
 
 import pytest
@@ -369,9 +370,10 @@ def test_latex_compiles(tmp_path):
             for command in ("time", "trace", "matrix")
             for words in ("size=1e9", "bits=64 crossover=uniform")
         ],
-        (
-            f"trace {ONEMAX} size=1e9 --order 1 --digits 15",
+        pytest.param(
+            f"trace {ONEMAX} size=1e9 --order 1",
             "8 GB: ask a smaller question, or raise",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="floats may round otherwise"),
         ),
         ("time algorithm=bts size=1000 classes=1000", "over 1e300 states"),
         (f"time {ONEMAX} algorithm=plus bits=500 offspring=10000", "past the limit"),

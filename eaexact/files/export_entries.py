@@ -56,7 +56,7 @@ def for_prism(entry: Cell, names: Mapping[Value, str], spans: Mapping[Value, Spa
         scaled = {powers: Fraction(c, scale) for powers, c in terms.items()}
         bases, products = _of_one_sign(scaled, named, ranges)
         return _sum(
-            (c, _finite_fraction(abs(c)), _repeated(bases, powers))
+            (c, _finite_fraction(abs(Fraction(c))), _repeated(bases, powers))
             for powers, c in sorted(products.items())
         )
 

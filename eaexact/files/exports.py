@@ -14,6 +14,7 @@ from eaexact.chains.rowwise import TransitionMatrix
 from eaexact.display.cells import Cell, arithmetic_of, domains_of
 from eaexact.files.export_entries import for_drn, for_prism
 from eaexact.formulas.boxes import Span
+from eaexact.formulas.factors import Generator
 from eaexact.formulas.formula import Formula
 from eaexact.values.expressions import Value, text
 
@@ -51,7 +52,7 @@ class Export:
         return [i for i, state in enumerate(self.matrix.states) if state in self.matrix.targets]
 
     @cached_property
-    def parameters(self) -> dict[Value, str]:
+    def parameters(self) -> dict[Generator, str]:
         """A name for each symbol, and for each value such as exp(-1/T), that both tools read."""
         formulas = (p for row in self.rows for _, p in row if isinstance(p, Formula))
         used = {
@@ -70,7 +71,7 @@ class Export:
             names[generator] = name
         return names
 
-    def _spans(self) -> dict[Value, Span]:
+    def _spans(self) -> dict[Generator, Span]:
         """The range of each parameter. The entries share their domain, so one speaks for all."""
         if not self.parameters:
             return {}

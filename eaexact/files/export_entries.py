@@ -26,6 +26,7 @@ Coefficients = Mapping[tuple[int, ...], int | Fraction]  # by the powers of some
 
 LARGEST_INTEGER = 2**31 - 1  # The tools read a larger one only as a decimal.
 DOUBLE_DIGITS = 300  # A number with no more digits before its point is a finite double.
+SUBNORMAL_ZEROS = range(300, 330)  # A double with so many after its point may have lost digits.
 
 
 def for_drn(entry: Cell, names: Mapping[Value, str]) -> str:
@@ -144,6 +145,9 @@ def _finite_fraction(number: int | Fraction) -> str:
             "a coefficient is too large for the PRISM language",
             "use --format drn, or give the symbols values",
         )
+    is_subnormal = len(bottom) - len(top) in SUBNORMAL_ZEROS
     top, bottom = (digits.zfill(places + 1) for digits in (top, bottom))
+    top, bottom = (f"{digits[:-places]}.{digits[-places:]}" for digits in (top, bottom))
     sign = "-" if number < 0 else ""
-    return f"{sign}{top[:-places]}.{top[-places:]}/{bottom[:-places]}.{bottom[-places:]}"
+    # Storm rejects a constant that is a subnormal double, so the state s is made to occur in it.
+    return f"{sign}(0*s+{top})/{bottom}" if is_subnormal else f"{sign}{top}/{bottom}"

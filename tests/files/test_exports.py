@@ -135,11 +135,13 @@ def test_entries_do_not_cancel_in_doubles_and_have_no_powers(rate, name, value):
 
 @pytest.mark.parametrize("kind", ["prism", "drn"])
 @pytest.mark.parametrize("exactly", [True, False])
-def test_fractions_past_the_range_of_doubles_are_read(storm, exactly, kind, tmp_path):
-    words = f"{PLUS} mutation_rate=1/3+7^-130"
-    mean = storm_answer(storm, words, kind, tmp_path, storm.Rational if exactly else float)
-    true = model_of(words).hitting_time().mean
-    assert Fraction(str(mean)) == true if exactly else mean == pytest.approx(float(true), rel=1e-5)
+@pytest.mark.parametrize("rate", ["1/3+7^-130", "3e-104"], ids=["long", "subnormal cube"])
+def test_fractions_past_the_range_of_doubles_are_read(storm, rate, exactly, kind, tmp_path):
+    words = f"{PLUS} mutation_rate={rate}"
+    numbers = storm.Rational if exactly else float
+    chance = storm_answer(storm, words, kind, tmp_path, numbers, 'P=? [F<=3 "target"]')
+    true = model_of(words).hitting_time().cdf(2)  # The first step draws the start.
+    assert Fraction(str(chance)) == true if exactly else chance == pytest.approx(float(true))
 
 
 def test_every_number_for_prism_is_a_finite_double():

@@ -30,10 +30,10 @@ from .files.saved_answers import load_answers as load_answers
 from .formulas.formula import Formula as Formula
 from .formulas.formula import Series as Series
 from .models.boltzmann import BoltzmannTournament as BoltzmannTournament
+from .models.estimates import Estimate as Estimate
 from .models.genetic import GeneticAlgorithm as GeneticAlgorithm
 from .models.motoki.approximations import Approximation as Approximation
 from .models.motoki.tuples import OrderedTuples as OrderedTuples
-from .models.simulation import Estimate as Estimate
 from .models.simulation import simulate as simulate
 from .models.survivors import Comma as Comma
 from .models.survivors import Plus as Plus

@@ -475,7 +475,7 @@ SECONDS_OF_A_TRIAL_STEP = 0.2
 # One call of NumPy takes as long as so many products of floats.
 RATIO_OF_ARRAY_CALL_TO_PRODUCT = 200
 
-# --- models.simulation ---
+# --- models.runs ---
 
 # The time to draw or look at one thing while a child is made: a bit, or a member.
 SECONDS_PER_SIMULATED_DRAW = 1e-6
@@ -485,9 +485,6 @@ RATIO_SIMULATED_CHILD_TO_DRAW = 10
 GIGABYTES_PER_SIMULATED_RUN = 1e-8
 # One bit of a child, whose masks are drawn whole, in draws.
 RATIO_SIMULATED_BIT_TO_DRAW = 0.02
-
-# --- models.runs ---
-
 # The runs that are timed before any are sent to other processes.
 SECONDS_BEFORE_SHARING_RUNS = 0.1
 # The least work left that repays starting those processes.

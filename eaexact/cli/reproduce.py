@@ -7,7 +7,7 @@ from pathlib import Path
 from eaexact.cli.progress import say
 from eaexact.display.writing import write_file
 from eaexact.errors import InputError, UnknownWord
-from eaexact.models.simulation import MAX_RUNS
+from eaexact.models.runs import MAX_RUNS
 from eaexact.reports.papers import mahfoud, motoki
 from eaexact.reports.papers.exhibits import DOCUMENT, Settings, document
 from eaexact.values.reading import read_integer

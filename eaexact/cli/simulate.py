@@ -23,7 +23,9 @@ from eaexact.display.plots import Curve, Panel, plot
 from eaexact.display.table import Table
 from eaexact.driver.driver import Numbers
 from eaexact.errors import InputError, LimitError
-from eaexact.models.simulation import CAP, Estimate, SimulatedTime, Simulation
+from eaexact.models.estimates import Estimate
+from eaexact.models.simulated_time import SimulatedTime
+from eaexact.models.simulation import CAP, Simulation
 from eaexact.reports.captions import notes_on, provenance, runs_of, target_of
 from eaexact.reports.traces import value_and_error
 from eaexact.values.reading import read_integer

@@ -19,6 +19,7 @@ from eaexact.budget import Cost, progress
 from eaexact.chains.protocol import MarkovChain, State
 from eaexact.errors import InputError
 from eaexact.jobs import processes, worker
+from eaexact.models.populations import PopulationModel
 from eaexact.paths.purity.objects import is_users
 from eaexact.paths.purity.questions import QUESTION, one_question
 from eaexact.paths.rng import Sampler
@@ -27,6 +28,17 @@ T = TypeVar("T")
 MAX_RUNS = 10**9
 STEPS_BETWEEN_CHECKS = 256  # The cost of all runs is projected anew after so many steps.
 BATCHES_PER_CORE = 2  # So many are sent ahead, so that no worker waits for its next.
+
+
+def step_seconds(model: MarkovChain) -> float:
+    """The estimated time to simulate one generation."""
+    if not isinstance(model, PopulationModel):
+        return unit_costs.SECONDS_PER_SIMULATED_DRAW * (
+            unit_costs.RATIO_SIMULATED_CHILD_TO_DRAW + 1
+        )
+    draws: float = unit_costs.RATIO_SIMULATED_CHILD_TO_DRAW + model.size
+    draws += model.member_bits * unit_costs.RATIO_SIMULATED_BIT_TO_DRAW
+    return unit_costs.SECONDS_PER_SIMULATED_DRAW * model.brood_size * draws
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from eaexact.arithmetic.answers import UNDEFINED
 from eaexact.arithmetic.nested import each
 from eaexact.chains.trace_tables import ANSWER, Side
 from eaexact.display.cells import SHOWN_DIGITS, Cell, kind_of
-from eaexact.models.simulation import Estimate
+from eaexact.models.estimates import Estimate
 
 
 def beside_exact(approximate: Side, exact: Side) -> dict[str, Side]:

@@ -18,9 +18,10 @@ import numpy as np
 from eaexact.display.plots import Axes, Curve, Panel
 from eaexact.display.table import Table
 from eaexact.models import costs
+from eaexact.models.estimates import Estimate
 from eaexact.models.genetic import GeneticAlgorithm
 from eaexact.models.motoki.approximations import Approximation
-from eaexact.models.simulation import Estimate, simulate
+from eaexact.models.simulation import simulate
 from eaexact.operators.problems import FitnessByOnes
 from eaexact.reports.papers import motoki_printed as printed
 from eaexact.reports.papers.exhibits import (

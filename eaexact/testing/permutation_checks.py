@@ -63,14 +63,24 @@ class _Rules(OnOrders):
 
 
 def _parents(operator: Operator) -> int:
-    """The fewest that it can be called with."""
+    """The fewest that it can be called with.
+
+    An operator with `*parents` is refused. A crossover of one parent with itself would pass as a
+    mutation, whatever it does to two.
+    """
     for count in (1, 2):
         try:
-            inspect.signature(operator).bind(*range(count))
+            call = inspect.signature(operator).bind(*range(count))
         except TypeError:
             continue
         except ValueError:  # A compiled function may have no signature.
             break
+        parameters = call.signature.parameters.values()
+        if count == 1 and any(one.kind is one.VAR_POSITIONAL for one in parameters):
+            raise InputError(
+                "the operator takes any number of parents, so it may be a mutation or a crossover",
+                "wrap it, as in lambda first, second: operator(first, second)",
+            )
         return count
     raise InputError(
         "the operator is called as operator(order) or operator(first, second)", "wrap yours to fit"
@@ -84,7 +94,7 @@ def assert_valid_permutations(
 
     Args:
         operator: A mutation `operator(order)` or a crossover `operator(first, second)`. If it can
-            be called with one argument, it is a mutation.
+            be called with one argument, it is a mutation. One that takes `*parents` is refused.
         inputs: Permutations, or pairs of them. The defaults have 2 to 5 genes, or to 6 in pairs.
         **options: Those of `assert_law`, such as `sizes` and `accept`.
 

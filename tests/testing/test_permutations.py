@@ -266,6 +266,8 @@ def test_samples_can_show_a_change_but_not_rule_one_out():
         (lambda: assert_law(swap, Scramble(), sizes=[9]), "too many outcomes"),
         (lambda: assert_law(len, Swap()), "a list of genes"),
         (lambda: assert_valid_permutations(lambda: 0), r"operator\(order\)"),
+        (lambda: assert_valid_permutations(lambda *p: p[0][:1] + p[-1][1:]), "any number of"),
+        (lambda: assert_every_position_changes(lambda first, *rest: first), "any number of"),
         (lambda: ea.GeneticAlgorithm(ea.OneMax(2), size=2, crossover=PMX()), "PMX"),
         (lambda: ea.GeneticAlgorithm(ea.OneMax(2), size=2, mutation=Swap()), "Swap"),
     ],

@@ -163,6 +163,8 @@ def explained(
         lines.append(advice)
     if law.refuses and Raised(DamagedParent) not in law:
         name = next(iter(law)).kind.__name__
+        call = f"operator({', '.join(kind.arguments)})"
+        lines.append(f"A {kind.name} is called as {call}. Wrap yours if it needs another form.")
         lines.append(f"If it is meant to refuse such an input, pass may_raise={name}.")
 
     error = LawError("\n".join(lines))

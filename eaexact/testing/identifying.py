@@ -177,7 +177,11 @@ def variant_behind(
     try:
         accept = law.grade if law.unexplored else None
         variant = identify(operator, kind.name, accept=accept, paths=PATHS_FOR_HINT)
+        if variant is None:
+            return None
+        if law.refuses and not _applies(kind_for(variant.reference, **variant.options), case, law):
+            return variant  # The variant has no law on such an input either.
         ordered = getattr(kind, "ordered", True)
-        return variant if variant and _fit(variant, {case: law}, ordered) is not None else None
+        return variant if _fit(variant, {case: law}, ordered) is not None else None
     except InputError:  # The failure is told without a hint.
         return None

@@ -170,3 +170,19 @@ def test_a_chance_of_mutating_draws_as_its_law_says():
     mutation = Sometimes(ea.OneBit(), "1/3")
     drawn = walk(Rationals(), lambda rng: mutation.draw(0b00, 2, rng))
     assert {mutant: Exact.of(p) for mutant, p in drawn.items()} == dict(mutation.law(0b00, 2))
+
+
+def test_a_failure_on_an_input_too_small_for_the_variant_still_names_it():
+    def duel(fitness, count):
+        places = range(len(fitness))
+        return [max(random.sample(places, 2), key=fitness.__getitem__) for _ in range(count)]
+
+    error = failure(duel, ea.Tournament(2))
+    assert error.case == ((1,), 1)
+    assert "It follows: tournament of 2 without replacement." in str(error)
+
+
+def test_an_operator_that_always_raises_is_told_how_it_was_called():
+    error = str(failure(uniform, ea.Uniform()))
+    assert "A selection is called as operator(fitness, count)." in error
+    assert "It follows" not in error

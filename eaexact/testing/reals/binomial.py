@@ -143,7 +143,7 @@ class BinomialCrossovers(RealGenes):
             if fits(other, case):
                 return f"Here it follows {as_typed(other)}. If that is meant, compare it with that."
         if any(fits(other, case[::-1]) for other in others):
-            return "It takes the first parent for the donor. If that is meant, swap the two."
+            return "Here it takes the first parent for the donor. If that is meant, swap the two."
         return ""
 
     def outcome_count(self, case: Parents) -> float:

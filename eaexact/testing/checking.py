@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
@@ -142,13 +142,22 @@ def checks_of(observed: Observations, tolerance: Fraction, false_alarm: float) -
     return found
 
 
+def _wrong_form(observed: Collection[str], possible: Collection[str]) -> str:
+    """A fault if no outcome even has the right number of parts, as when one child is written."""
+    lengths = {len(outcome.split()) for outcome in possible}
+    if any(len(outcome.split()) in lengths for outcome in observed):
+        return ""
+    example = next(iter(possible))
+    return f"{next(iter(observed))!r} is impossible: an outcome has the form of {example!r}"
+
+
 def _judge_counts(
     counts: Counter[str], truths: Mapping[str, Truth], horizon: int | None, false_alarm: float
 ) -> statistics.Judgement:
     law = {outcome: truth.value for outcome, truth in truths.items()}
     samples = counts.total()
     if horizon is None:
-        fault = statistics.count_fault(counts, law, false_alarm)
+        fault = _wrong_form(counts, law) or statistics.count_fault(counts, law, false_alarm)
         return statistics.Judgement(fault, statistics.detectable(law, samples, false_alarm))
     # Times are tested as outcomes and by their distribution function, which shares the alarms.
     share = false_alarm / 2

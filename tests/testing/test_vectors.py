@@ -125,6 +125,8 @@ def test_one_row_for_each_sample_and_outcomes_as_json_lists():
     [
         (COUNTS.replace("3300", "6700"), "", "its probability is 0.3333"),
         (COUNTS + "crossover-1,00 11,1\n", "", "'00 11' is impossible"),
+        ("case,outcome,count\ncrossover-1,01,900\n", "", "has the form of '01 10'"),
+        ('case,outcome,count\ncrossover-1,"01,10",900\n', "", "has the form of '01 10'"),
         ("case,outcome,count\nrun-1,0,500\nrun-1,99,500\n", "", "'>11' came 500"),
         ("case,value\ntime-mean,1.69663\n", "", "off by 4.6e-7"),
         ("case,value\ntime-mean,1510000000001/890000000000\n", "", "but it is 151/89"),

@@ -20,7 +20,7 @@ from eaexact.models.catalogue import CROSSOVERS, MUTATIONS, SELECTIONS
 from eaexact.testing.kinds.kind import is_reference_class
 from eaexact.values.reading import about
 
-_IN_PYTHON = re.compile(r"[A-Z]\w*\s*(\(.*)?", re.DOTALL)
+_IN_PYTHON = re.compile(r"(ea\.)?[A-Z]\w*\s*(\(.*)?", re.DOTALL)
 _IN_A_FILE = re.compile(r"(.+\.py):(\w+)")
 _FLAGS = {"true": True, "false": False}
 
@@ -33,11 +33,16 @@ def _classes() -> dict[str, type]:
     return {kind.__name__: kind for kind in found if is_reference_class(kind)}
 
 
+def _name(call: ast.Call) -> str:
+    """The manual writes the built-in operators as in `ea.TwoPoint()`."""
+    return ast.unparse(call.func).removeprefix("ea.")
+
+
 def _value(node: ast.expr, classes: dict[str, type]) -> Any:
     """What is no constant, list or reference is text, as are `1/4` and a word without quotes."""
     if isinstance(node, ast.List | ast.Tuple):
         return [_value(item, classes) for item in node.elts]
-    if isinstance(node, ast.Call) and ast.unparse(node.func)[:1].isupper():
+    if isinstance(node, ast.Call) and _name(node)[:1].isupper():
         return _built(node, classes)
     try:
         return ast.literal_eval(node)
@@ -47,7 +52,7 @@ def _value(node: ast.expr, classes: dict[str, type]) -> Any:
 
 
 def _built(call: ast.Call, classes: dict[str, type]) -> object:
-    name = ast.unparse(call.func)
+    name = _name(call)
     if name not in classes:
         raise UnknownWord("reference", name, classes)
     positional = [_value(argument, classes) for argument in call.args]

@@ -243,3 +243,9 @@ def test_bad_references(words, message):
 def test_what_a_file_cannot_hold_is_refused(reference, given, message):
     with pytest.raises(ea.InputError, match=message):
         write_vectors(reference, "vectors.json", [given])
+
+
+def test_a_reference_may_be_typed_as_in_the_manual():
+    typed = written("'Sometimes(ea.OneBit(), 0.5)'")
+    assert typed == written("'Sometimes(OneBit(), 0.5)'")
+    assert written("'ea.TwoPoint()'") == written("TwoPoint")

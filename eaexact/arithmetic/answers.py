@@ -152,11 +152,22 @@ class Exact(Fraction):
         printer.text(f"≈{self:.{SHOWN_DIGITS}g} (exactly: {size})")
 
     def __format__(self, spec: str, /) -> str:
-        def enclosed(digits: int) -> Ball:
-            with precision(AMPLE_BITS_PER_DIGIT * digits):
-                return Ball.around(to_arb(self), digits)
+        return formatted(self, spec, self._in_decimals)
 
-        return formatted(self, spec, enclosed)
+    def _in_decimals(self, digits: int) -> Ball:
+        """A ball whose midpoint rounds to fewer digits just as the fraction does.
+
+        The midpoint is the fraction cut off, and then a last digit that is 0 only if nothing was
+        cut. So it is a tie exactly when the fraction is one, which no binary number can say.
+        """
+        if not self:
+            return Ball(Decimal(0), Decimal(0), digits)
+        top, bottom = fmpz(abs(self.numerator)), fmpz(self.denominator)
+        places = digits + 2 - int((top.bit_length() - bottom.bit_length()) * math.log10(2))
+        scale = fmpz(10) ** abs(places)
+        kept, rest = divmod(top * scale, bottom) if places > 0 else divmod(top, bottom * scale)
+        midpoint = (10 * kept + int(rest > 0)) * (-1 if self < 0 else 1)
+        return Ball(Decimal(f"{midpoint}e{-places - 1}"), Decimal(f"1e{-places}"), digits)
 
     def __pow__(self, exponent: Any) -> Any:
         if not isinstance(exponent, numbers.Number):

@@ -179,7 +179,9 @@ def rounded(number: Cell) -> str:
     """
     if isinstance(number, Fraction):
         bits = number.numerator.bit_length() - number.denominator.bit_length()
-        number = float(number) if abs(bits) < FLOAT_BITS else Exact.of(number)
+        number = Exact.of(number)
+        if abs(bits) < FLOAT_BITS:  # It is rounded first, since its float may lie across a tie.
+            number = float(f"{number:.{SHOWN_DIGITS - 1}e}")
     digits = format(number, f".{SHOWN_DIGITS}g")
     if isinstance(number, float):
         return digits

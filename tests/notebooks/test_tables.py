@@ -13,6 +13,7 @@ import pytest
 import eaexact as ea
 from eaexact.analysis.sweeps.points import Point
 from eaexact.arithmetic.answers import Exact
+from eaexact.display import cells
 from tests.commands import output, run
 from tests.notebooks.kernel import ROOT
 
@@ -145,3 +146,16 @@ def test_the_command_crosses_divides_and_rounds():
 def test_the_command_refuses_before_the_work(options, cause):
     status, _, error = run(f"{SWEEP} --over size=1e9 {options}")
     assert status == 2 and cause in error
+
+
+@pytest.mark.parametrize("scale", [1, -1, Fraction(1, 10**400), 10**60])
+@pytest.mark.parametrize("nudge", [0, Fraction(1, 10**90), -Fraction(1, 10**90)])
+def test_a_fraction_at_or_near_a_tie_is_rounded_once(scale, nudge):
+    for last in range(10):
+        number = (Fraction(12345678901005 + 10 * last, 10**13) + nudge) * scale
+        nearest = round(number / scale, 12) * scale  # Fraction rounds a tie to the even digit.
+        (row,) = swept({1: number}).table().rounded(13).rows
+        assert Fraction(str(row[1])) == nearest
+        number = (Fraction(1234567890105 + 10 * last, 10**12) + nudge) * scale
+        assert Fraction(cells.rounded(number)) == round(number / scale, 11) * scale
+    assert f"{Exact(7, 20):.1f} {Exact(203, 200):.2f} {Exact(0):.2f}" == "0.4 1.02 0.00"

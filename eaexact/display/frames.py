@@ -23,8 +23,15 @@ def require_pandas() -> Any:
 def to_frame(columns: Mapping[str, Sequence[Cell]], exact: bool) -> DataFrame:
     """With `exact` the answers stay as they are. Otherwise a column becomes floats if it can."""
     pandas = require_pandas()
-    lists = {name: list(cells) if exact else _in_floats(cells) for name, cells in columns.items()}
-    return pandas.DataFrame({name: pandas.Series(cells) for name, cells in lists.items()})
+
+    def series(cells: Sequence[Cell]) -> Any:
+        if not exact:
+            return pandas.Series(_in_floats(cells))
+        # pandas would make floats of ints that stand beside an infinity or a blank.
+        is_mixed = len(set(map(type, cells))) > 1
+        return pandas.Series(list(cells), dtype=object if is_mixed else None)
+
+    return pandas.DataFrame({name: series(cells) for name, cells in columns.items()})
 
 
 def _in_floats(cells: Sequence[Cell]) -> list[Cell]:

@@ -159,3 +159,12 @@ def test_a_fraction_at_or_near_a_tie_is_rounded_once(scale, nudge):
         number = (Fraction(1234567890105 + 10 * last, 10**12) + nudge) * scale
         assert Fraction(cells.rounded(number)) == round(number / scale, 11) * scale
     assert f"{Exact(7, 20):.1f} {Exact(203, 200):.2f} {Exact(0):.2f}" == "0.4 1.02 0.00"
+
+
+def test_a_frame_keeps_standard_errors_bit_strings_and_long_integers():
+    points = (Point({"n": 1}, ea.Estimate(2.0, 0.5)), Point({"n": 2}, error=ea.InputError("no")))
+    frame = ea.Sweep(("n",), points).to_pandas()
+    assert (frame["error"][0], frame["error_"][1]) == (0.5, "no")
+    assert swept({"0011": 1, "1100": 2}, "x").to_pandas()["x"].tolist() == ["0011", "1100"]
+    medians = [10**17 + 1, math.inf]
+    assert swept(dict(enumerate(medians))).to_pandas(exact=True)["mean"].tolist() == medians

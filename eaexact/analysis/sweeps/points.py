@@ -193,7 +193,8 @@ class Sweep(Shown, Generic[A]):
     def to_pandas(self, *, exact: bool = False) -> DataFrame:
         """A data frame with a row for each point, and for each generation if it has several.
 
-        Its columns are the parameters, the answers, and "error" if any point failed.
+        Its columns are the parameters, the answers, and "error" if any point failed. If that name
+        is taken, it is "error_".
 
         Args:
             exact: Keep every value as it is. By default a column of numbers becomes floats,
@@ -212,7 +213,10 @@ class Sweep(Shown, Generic[A]):
         answers = {name: [row.answers.get(name) for row in rows] for name in tables.names_in(rows)}
         if self.failures:
             reasons = {id(point.at): point.reason for point in self.failures}
-            answers["error"] = [reasons.get(id(row.at)) for row in rows]
+            heading = "error"
+            while heading in columns | answers:  # An Estimate has an error of its own.
+                heading += "_"
+            answers[heading] = [reasons.get(id(row.at)) for row in rows]
         for name in columns.keys() & answers.keys():
             raise InputError(f"{name} names both a parameter and an answer", "rename one")
         return to_frame(columns | answers, exact)

@@ -6,6 +6,7 @@ before any bracket is its *quantity*, as `cdf` is of `cdf[7]`.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -26,6 +27,8 @@ GENERATION = "generation"
 LISTED_FAILURES = 10
 MAX_PANELS = 8
 LOG_RANGE = 1000  # Values that span more than this factor get a logarithmic axis.
+_LEADING_ZERO = re.compile(r"0\d+")
+_FRACTION = re.compile(r"Fraction\((-?\d+), (\d+)\)")
 
 
 class Row(NamedTuple):
@@ -147,7 +150,8 @@ def crossed_table(parameters: Sequence[str], rows: Sequence[Row], across: str) -
 
 def coordinates(name: str, values: Sequence[Any]) -> list[float] | None:
     """A parameter's values as floats, or None if they are not all numbers."""
-    if name in WORDS and any(isinstance(value, str) for value in values):
+    texts = [value for value in values if isinstance(value, str)]
+    if (texts and name in WORDS) or any(map(_LEADING_ZERO.fullmatch, texts)):
         return None  # A string of bits, such as a start, would read as a number.
     try:
         return [math.inf if is_infinite(value) else float(read_value(value)) for value in values]

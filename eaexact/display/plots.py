@@ -37,6 +37,7 @@ MAX_LEGEND = 12  # Of more curves, only an evenly spaced choice is named.
 MAX_LEGEND_INSIDE = 4  # A longer legend would hide the curves.
 MAX_MARKED = 25  # A curve of so few points shows each.
 MAX_LABELLED_STATES = 30
+JOINER = "; "  # This stands between the meanings of an axis that has several.
 FAINTEST = 1e-12  # Smaller probabilities get its colour.
 
 
@@ -114,10 +115,19 @@ def show(
         panel = panel._replace(curves=curves)
     if ax is None:
         _, ax = pyplot.subplots(figsize=SIZE, layout="constrained")
+    elif ax.lines:
+        _check_same_names(ax.xaxis, panel.x_names)
+        _check_same_names(ax.yaxis, panel.y_names)
     draw(ax, panel)
     if save is not None:
         save_figure(ax.figure, Path(save))
     return ax
+
+
+def _check_same_names(axis: Axes, names: Sequence[str]) -> None:
+    """New names on an axis would be taken for those of the curves that it has already."""
+    if names and [tick.get_text() for tick in axis.get_ticklabels()] != list(map(_literal, names)):
+        raise InputError("these axes list other states or actions", "draw on axes of their own")
 
 
 def draw(axes: Axes, panel: Panel) -> None:
@@ -148,7 +158,12 @@ def draw(axes: Axes, panel: Panel) -> None:
             look |= _own_look(earlier + group, len(x))
             (line,) = axes.plot(x[order], y[order], label=label, **look)
         colours[group] = {"color": line.get_color()}
-    axes.set(xlabel=_literal(panel.xlabel), ylabel=_literal(panel.ylabel))
+    for axis, meaning in ((axes.xaxis, panel.xlabel), (axes.yaxis, panel.ylabel)):
+        # The label of an axis must stay true of the curves that were there before.
+        meanings = axis.get_label_text().split(JOINER) if earlier else []
+        axis.set_label_text(
+            JOINER.join(filter(None, dict.fromkeys([*meanings, _literal(meaning)])))
+        )
     axes.locator_params("x", integer=whole)
     if names := panel.x_names:
         axes.set_xticks(range(len(names)), list(map(_literal, names)), rotation=90)

@@ -93,3 +93,13 @@ def test_a_plot_shows_once_in_a_notebook(kernel):
     model = "ea.Plus(ea.OneMax(3), size=1)"
     for cell in (f"{model}.hitting_time().plot()", f"ax = {model}.trace(range(5)).plot()"):
         assert sum("image/png" in output.get("data", ()) for output in kernel.run(cell)) == 1
+
+
+def test_shared_axes_stay_true_of_the_earlier_curves():
+    time = FAIR.hitting_time()
+    ax = time.plot("survival", ax=time.plot(ax=time.plot()))
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("t, in generations", "P(T ≤ t); P(T > t)")
+    ax = ea.best_policy({"fair": FAIR}).plot()
+    assert ea.best_policy({"fair": FAIR}).plot(ax=ax) is ax
+    with pytest.raises(ea.InputError, match="other states or actions"):
+        ea.best_policy({"another": FAIR}).plot(ax=ax)

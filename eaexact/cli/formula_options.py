@@ -7,7 +7,7 @@ from eaexact.chains.model import Model
 from eaexact.chains.quantities import Quantity
 from eaexact.chains.time_plots import read_span
 from eaexact.cli.lists import read_interval
-from eaexact.display.cells import Cell, SeriesCell
+from eaexact.display.cells import Cell, as_cell
 from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.formulas.formula import Formula
 from eaexact.values.reading import about, read_integer
@@ -101,4 +101,4 @@ def transformed(answer: Cell, args: Namespace) -> Cell:
         symbol, point, side = read_point(args.series)
         terms = TERMS if args.terms is None else read_integer(args.terms, "--terms", 1)
         answer = answer.series(symbol, point, terms, side)
-    return SeriesCell(answer) if hasattr(answer, "truncated") else answer
+    return as_cell(answer)

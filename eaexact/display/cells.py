@@ -72,6 +72,11 @@ class SeriesCell(Expression):
         return str(self.expr.to_latex())
 
 
+def as_cell(answer: Any) -> Cell:
+    """A Series gets the methods of a formula, and any other answer is a cell as it is."""
+    return SeriesCell(answer) if hasattr(answer, "truncated") else answer
+
+
 def from_sympy(expr: Any) -> Exact | Expression:
     return Exact.of(expr) if expr.is_Rational else Expression(expr)
 

@@ -50,7 +50,9 @@ class Table:
         """With each number cut to so many significant `digits`, or to fewer if it has no more."""
         count = read_integer(digits, "digits", 1, MAX_DIGITS)
         rows = [[to_digits(cell, count) for cell in row] for row in self.rows]
-        note = f"Numbers are rounded to {count} significant digits."
+        some_lack = any(kind_of(x) == "ball" and x.digits < count for row in rows for x in row)
+        fewer = ", or fewer where no more are known" if some_lack else ""
+        note = f"Numbers are rounded to {count} significant digits{fewer}."
         return replace(self, rows=rows, notes=[*self.notes, note])
 
     def to_text(self, fractions: bool = False, formulas: bool = True) -> str:

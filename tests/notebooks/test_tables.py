@@ -8,6 +8,7 @@ import sys
 from fractions import Fraction
 
 import mpmath
+import numpy as np
 import pytest
 
 import eaexact as ea
@@ -168,3 +169,14 @@ def test_a_frame_keeps_standard_errors_bit_strings_and_long_integers():
     assert swept({"0011": 1, "1100": 2}, "x").to_pandas()["x"].tolist() == ["0011", "1100"]
     medians = [10**17 + 1, math.inf]
     assert swept(dict(enumerate(medians))).to_pandas(exact=True)["mean"].tolist() == medians
+
+
+def test_a_table_says_what_it_holds():
+    series = swept({1: COIN.hitting_time().variance.series("p", 0, terms=1)}).to_latex()
+    assert r"1 & $\frac{1}{p^{2}} + O\left(" in series
+    assert "or fewer" in swept({1: 1 / 3}).table(digits=20).notes[-1]
+    assert "or fewer" not in swept({1: 1 / 3}).table(digits=12).notes[-1]
+    halved = swept({1: np.int64(3)}).divided_by("2^-n")
+    assert (halved[1], halved.table().notes[0]) == (6, "Each answer is divided by 2^-n.")
+    failed = ea.Sweep(("n",), tuple(Point({"n": n}, error=KeyError()) for n in range(12)))
+    assert failed.table().notes[-1] == "In all, 12 points failed."

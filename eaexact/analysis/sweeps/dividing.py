@@ -7,6 +7,7 @@ over an irrational it becomes certified digits. Digits stay digits, and floats s
 import math
 from collections.abc import Collection, Mapping
 from fractions import Fraction
+from numbers import Integral
 from typing import Any
 
 from flint import arb
@@ -72,8 +73,8 @@ def quotient(answer: Cell, divisor: Value) -> Cell:
     >>> quotient(Exact(3), read_value(2)), str(quotient(Exact(1), read_value("log(2)")))
     (Fraction(3, 2), '1.44269504088896')
     """
-    if isinstance(answer, int) and not isinstance(answer, bool):
-        answer = Exact(answer)
+    if isinstance(answer, Integral) and not isinstance(answer, bool):
+        answer = Exact(int(answer))
     kind = kind_of(answer)
     if kind is None:
         raise InputError(f"only numbers can be divided, not {brief(answer)}")

@@ -10,6 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 from eaexact.analysis.sweeps import tables
 from eaexact.analysis.sweeps.dividing import divided, read_divisor
 from eaexact.analysis.sweeps.tables import GENERATION, Row
+from eaexact.display.cells import as_cell
 from eaexact.display.frames import DataFrame, to_frame
 from eaexact.display.notebook import Printer, Shown, print_briefly
 from eaexact.display.plots import Axes, FileName, Panel, show
@@ -137,22 +138,24 @@ class Sweep(Shown, Generic[A]):
             return Point(point.at, answer, reused=point.reused)
 
         points = tuple(map(over_divisor, self))
-        words = f"({self.divisor})*({text(divisor)})" if self.divisor else text(divisor)
+        typed = " ".join(expression.split()) if isinstance(expression, str) else text(divisor)
+        words = f"({self.divisor})*({typed})" if self.divisor else typed
         return replace(self, points=points, divisor=words)
 
-    def table(self, across: str | None = None) -> Table:
+    def table(self, across: str | None = None, *, digits: int | None = None) -> Table:
         """The answers as a table, with `to_text()`, `to_csv()` and `to_latex()`.
 
         Args:
             across: A parameter, or "generation", whose values get a column each. The other
                 parameters go down. By default every point has a row of its own.
+            digits: Round every number to so many significant digits, as `to_latex` does.
 
         >>> found = Sweep(("n",), (Point({"n": 1}, 5), Point({"n": 2}, 7)), quantity="median")
         >>> print(found.table(across="n").to_csv())
         quantity,n = 1,n = 2
         median,5,7
         """
-        rows = self._rows
+        rows = [Row(at, {k: as_cell(x) for k, x in answers.items()}) for at, answers in self._rows]
         if across is None:
             table = tables.long_table(self.parameters, rows)
         else:
@@ -161,7 +164,8 @@ class Sweep(Shown, Generic[A]):
         notes = tables.notes_on(rows, [point.trouble for point in self.failures])
         if self.divisor:
             notes.insert(0, f"Each answer is divided by {self.divisor}.")
-        return replace(table, title=names[0] if across and len(names) == 1 else "", notes=notes)
+        table = replace(table, title=names[0] if across and len(names) == 1 else "", notes=notes)
+        return table if digits is None else table.rounded(digits)
 
     def to_latex(self, across: str | None = None, *, digits: int | None = None) -> str:
         r"""A tabular that needs no package, with one parameter across and the others down.
@@ -187,8 +191,7 @@ class Sweep(Shown, Generic[A]):
         """
         if across is None and len(self.parameters) > 1:
             across = self.parameters[-1]
-        table = self.table(across)
-        return (table if digits is None else table.rounded(digits)).to_latex()
+        return self.table(across, digits=digits).to_latex()
 
     def to_pandas(self, *, exact: bool = False) -> DataFrame:
         """A data frame with a row for each point, and for each generation if it has several.

@@ -88,8 +88,17 @@ def names_in(rows: Sequence[Row]) -> list[str]:
 
 
 def word(value: Any) -> str:
-    """A parameter's value, as the command line takes it."""
-    return f"[{','.join(map(word, value))}]" if isinstance(value, list) else str(value)
+    """A parameter's value, as the command line takes it if it can.
+
+    >>> import eaexact as ea
+    >>> word([1, "1/2"]), word(ea.BitFlip("1/4")), word(ea.HeavyTailed(2))
+    ('[1,1/2]', 'BitFlip(rate=1/4)', 'HeavyTailed(beta=2)')
+    """
+    if isinstance(value, list):
+        return f"[{','.join(map(word, value))}]"
+    if isinstance(value, str):
+        return value
+    return _FRACTION.sub(lambda found: f"{found[1]}/{found[2]}".removesuffix("/1"), str(value))
 
 
 def notes_on(rows: Sequence[Row], troubles: Sequence[str]) -> list[str]:
@@ -98,7 +107,10 @@ def notes_on(rows: Sequence[Row], troubles: Sequence[str]) -> list[str]:
     notes = [f"Formulas hold where {domain}." for domain in domains_of(answers)]
     if answers and are_answers(answers):
         notes.append(f"Arithmetic: {', '.join(dict.fromkeys(map(arithmetic_of, answers)))}.")
-    return notes + [f"Failed {trouble}" for trouble in troubles[:LISTED_FAILURES]]
+    notes += [f"Failed {trouble}" for trouble in troubles[:LISTED_FAILURES]]
+    if len(troubles) > LISTED_FAILURES:
+        notes.append(f"In all, {len(troubles):,} points failed.")
+    return notes
 
 
 def long_table(parameters: Sequence[str], rows: Sequence[Row]) -> Table:

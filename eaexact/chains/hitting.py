@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Generic, Unpack, overload
+from typing import TYPE_CHECKING, Any, Generic, Unpack, overload
 
 from numpy import float64
 from numpy.typing import NDArray
@@ -198,8 +198,11 @@ class HittingTime(Shown, Portable, Generic[N]):
         >>> stairs.hitting_time().starting(1).mean
         Fraction(1, 1)
         """
-        started = Started(self.model, state)
-        return HittingTime(started, self.clock.step, self.clock.first, **self.numbers)
+        return self._of(Started(self.model, state), **self.numbers)
+
+    def _of(self, model: MarkovChain, **numbers: Unpack[Numbers]) -> HittingTime[Any]:
+        """The time of a model by this clock, with nothing computed."""
+        return HittingTime(model, self.clock.step, self.clock.first, **numbers)
 
     @cached_property
     def absorption(self) -> dict[State, N]:
@@ -437,10 +440,10 @@ class HittingTime(Shown, Portable, Generic[N]):
 
     @cached_property
     def _in_floats(self) -> HittingTime[float]:
-        return HittingTime(self.model, self.clock.step, self.clock.first, float=True)
+        return self._of(self.model, float=True)
 
     def _afresh(self) -> HittingTime[N]:
-        return HittingTime(self.model, self.clock.step, self.clock.first, **self.numbers)
+        return self._of(self.model, **self.numbers)
 
     def _shown(self) -> Table:
         return quick_look.time_table(self, self._afresh())

@@ -161,9 +161,8 @@ def draw(axes: Axes, panel: Panel) -> None:
     for axis, meaning in ((axes.xaxis, panel.xlabel), (axes.yaxis, panel.ylabel)):
         # The label of an axis must stay true of the curves that were there before.
         meanings = axis.get_label_text().split(JOINER) if earlier else []
-        axis.set_label_text(
-            JOINER.join(filter(None, dict.fromkeys([*meanings, _literal(meaning)])))
-        )
+        distinct = dict.fromkeys([*meanings, _literal(meaning)])
+        axis.set_label_text(JOINER.join(filter(None, distinct)))
     axes.locator_params("x", integer=whole)
     if names := panel.x_names:
         axes.set_xticks(range(len(names)), list(map(_literal, names)), rotation=90)

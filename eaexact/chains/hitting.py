@@ -64,6 +64,7 @@ class HittingTime(Shown, Portable, Generic[N]):
         model: The chain.
         cost: What each step counts: a number, or a function of the state that it leaves.
         first: What the start counts.
+        unit: What tables and plots call the thing that is counted.
         **numbers: `digits=D`, `float=True` or `arithmetic=`; exact by default.
 
     The number of tosses until the first head:
@@ -95,12 +96,14 @@ class HittingTime(Shown, Portable, Generic[N]):
         model: MarkovChain,
         cost: Numeric | StateFunction = 1,
         first: Numeric = 0,
+        *,
+        unit: str = "",
         **numbers: Unpack[Numbers],
     ) -> None:
         with about("cost"):
             varies = callable(cost) and not hasattr(cost, "free_symbols")  # SymPy's are callable.
             step = UserFunction.of(cost, "cost") if varies else read_value(cost)
-            self.clock = Clock(read_value(first), step)
+            self.clock = Clock(read_value(first), step, unit)
         self.model = model
         self.numbers = numbers
         self._ask = Driver(model, **numbers)
@@ -202,7 +205,9 @@ class HittingTime(Shown, Portable, Generic[N]):
 
     def _of(self, model: MarkovChain, **numbers: Unpack[Numbers]) -> HittingTime[Any]:
         """The time of a model by this clock, with nothing computed."""
-        return HittingTime(model, self.clock.step, self.clock.first, **numbers)
+        return HittingTime(
+            model, self.clock.step, self.clock.first, unit=self.clock.name, **numbers
+        )
 
     @cached_property
     def absorption(self) -> dict[State, N]:

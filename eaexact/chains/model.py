@@ -107,10 +107,12 @@ class Model(MarkovChain):
         Fraction(7, 3)
         """
         first = 0
+        unit = ""
         if isinstance(cost, str) and cost == "evaluations":
             first, cost = self.evaluations()
+            unit = f"evaluations, {'with' if count_start else 'without'} those of the start"
         aimed = self._aimed(until, fitness)
-        return HittingTime(aimed, cost, first if count_start else 0, **numbers)
+        return HittingTime(aimed, cost, first if count_start else 0, unit=unit, **numbers)
 
     @overload
     def trace(self, generations: int, **target: Unpack[Target]) -> Trace[ExactAnswer]: ...

@@ -36,6 +36,7 @@ class Clock:
 
     first: Value
     step: Value | UserFunction
+    name: str = ""  # This says what is counted, if that is known.
 
     @property
     def varies(self) -> bool:
@@ -44,6 +45,8 @@ class Clock:
     @property
     def unit(self) -> str:
         """What it counts, in words."""
+        if self.name:
+            return self.name
         return "generations" if (self.first, self.step) == (0, 1) else "units of cost"
 
     def cost(self, model: MarkovChain, state: State) -> Value:

@@ -103,3 +103,11 @@ def test_shared_axes_stay_true_of_the_earlier_curves():
     assert ea.best_policy({"fair": FAIR}).plot(ax=ax) is ax
     with pytest.raises(ea.InputError, match="other states or actions"):
         ea.best_policy({"another": FAIR}).plot(ax=ax)
+
+
+def test_a_time_in_evaluations_says_so():
+    model = ea.Plus(ea.OneMax(2), size=1)
+    time = model.hitting_time(cost="evaluations").starting("1 one")
+    assert time.plot().get_xlabel() == "t, in evaluations, with those of the start"
+    shown = model.hitting_time(cost="evaluations", count_start=False)._repr_mimebundle_()
+    assert "in evaluations, without those of the start" in shown["text/plain"]

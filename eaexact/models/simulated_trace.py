@@ -25,6 +25,7 @@ from eaexact.display.cells import Cell
 from eaexact.display.frames import DataFrame, require_pandas, to_frame
 from eaexact.display.notebook import Shown
 from eaexact.display.plots import Axes, FileName, show
+from eaexact.display.table import Table
 from eaexact.errors import InputError, UnknownWord
 from eaexact.models.estimates import (
     Estimates,
@@ -220,6 +221,11 @@ class SimulatedTrace(Shown):
         asked = list(names) or usual_names(self.aimed)
         columns = {"generation": self.generations, **self._traces(asked).columns(asked)}
         return to_frame(columns, exact=False).set_index("generation")
+
+    def _shown(self) -> Table:
+        rows = [(name, getattr(self, name)) for name in ("model", "runs", "seed", "generations")]
+        note = "Showing makes no runs. Ask for a quantity, .to_pandas() or .plot()."
+        return Table(("field", "value"), rows, "A simulated trace", [note])
 
     def _traces(self, names: list[str]) -> Traces:
         found = {name: [x] if self.single else x for name, x in self.table(*names).items()}

@@ -13,7 +13,7 @@ from eaexact.errors import InputError
 from eaexact.files.key_names import KEYS, Keys, canonical
 from eaexact.files.key_values import KeyValues
 from eaexact.files.model_file import keys_of_words
-from eaexact.files.model_keys import from_keys
+from eaexact.files.model_keys import from_shared_keys
 from eaexact.files.words import read_word
 from eaexact.models.simulation import RUNS, Simulation, simulate
 from eaexact.values.expressions import symbols_of, text
@@ -45,9 +45,10 @@ def read_model(args: Namespace) -> Model:
     return model_of(read_keys(args), args)
 
 
-def model_of(keys: Keys, args: Namespace) -> Model:
-    """The model. The options in `args` that name its keys are given their values too."""
-    model = from_keys(keys)
+def model_of(keys: Keys, args: Namespace, spare: Iterable[str] = ()) -> Model:
+    """The model, which need not use the `spare` keys. The options in `args` that name its keys are
+    given their values too."""
+    model = from_shared_keys(keys, set(spare))
     for option in options_with_keys(args, keys):
         flag = f"--{option}"
         setattr(args, option, text(KeyValues({**keys, flag: getattr(args, option)}).take(flag)))

@@ -29,6 +29,7 @@ from eaexact.display.plots import plot
 from eaexact.driver.driver import Numbers
 from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.files.key_names import WORDS, Keys, canonical, unique
+from eaexact.files.model_keys import keys_of_choices
 from eaexact.files.words import check_commas, read_word
 from eaexact.reports import sweeps
 from eaexact.values.expressions import symbols_of
@@ -90,7 +91,7 @@ def run(args: Namespace) -> int:
         ask: Callable[[Any], Columns] = partial(_ask, question, numbers)
         if keyed:  # The question then needs all the keys of its point, and not only the model.
             family = partial(dict, {key: keys[key] for key in keys if key not in over})
-            ask = partial(_ask_with_keys, question, numbers)
+            ask = partial(_ask_with_keys, question, numbers, keys_of_choices(grid))
         found = running.run(family, grid, ask, file, executor, args.workers, args.seconds)
     failures = found.failures
     if len(failures) == len(found):
@@ -183,9 +184,11 @@ def _ask(question: dict[str, Any], numbers: Numbers | None, model: Model) -> Col
     return answer(numbers, model, partial(COMMANDS[args.command].columns, model, args))
 
 
-def _ask_with_keys(question: dict[str, Any], numbers: Numbers | None, keys: Keys) -> Columns:
+def _ask_with_keys(
+    question: dict[str, Any], numbers: Numbers | None, spare: frozenset[str], keys: Keys
+) -> Columns:
     args = Namespace(**question)
-    model = model_options.model_of(keys, args)
+    model = model_options.model_of(keys, args, spare)
     return _ask(vars(args), numbers, model)
 
 

@@ -4,7 +4,8 @@ The word of `algorithm` names a class, and each field of that class is read from
 or an operator is itself named by a word, and built in the same way.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from eaexact.chains.model import Model
@@ -32,10 +33,17 @@ def from_keys(keys: Mapping[str, Any]) -> Model:
     >>> ea.from_keys(keys | {"mutation_rate": "c/bits", "c": 1}).hitting_time().mean
     Fraction(3, 1)
     """
+    return from_shared_keys(keys, spare=())
+
+
+def from_shared_keys(keys: Mapping[str, Any], spare: Collection[str]) -> Model:
+    """One of several models that are given the same keys. It need not use the `spare` ones."""
     given = KeyValues(keys)
     algorithm = given.word("algorithm", ALGORITHMS)
     model: Model = _built(ALGORITHMS[algorithm], given)
     for key in given.left:
+        if key in spare:
+            continue
         is_own_name = key in LATER_KEYS and key in given.referred_to
         if key in KEYS and not is_own_name:
             problem = f"{key} does not apply {_why_unused(key, algorithm)}"
@@ -43,6 +51,21 @@ def from_keys(keys: Mapping[str, Any]) -> Model:
         if key not in given.referred_to:
             raise unknown_key(key)
     return model
+
+
+def keys_of_choices(points: Iterable[Mapping[str, Any]]) -> frozenset[str]:
+    """The keys that belong to the problems and operators that any of these points names.
+
+    >>> sorted(keys_of_choices([{"mutation": "bit-flip"}, {"mutation": "heavy-tailed"}]))
+    ['beta', 'mutation_rate']
+    """
+    choices = {(part, str(at[part])) for at in points for part in PARTS if part in at}
+    found: set[str] = set()
+    for part, typed in choices:
+        with suppress(InputError):  # An unknown word is refused at its own point.
+            word = KeyValues({part: typed}).word(part, PARTS[part])
+            found.update(key.name for key in PARTS[part][word].keys)
+    return frozenset(found)
 
 
 def operator_from_keys(keys: Mapping[str, Any]) -> object | None:

@@ -180,3 +180,14 @@ def test_a_table_says_what_it_holds():
     assert (halved[1], halved.table().notes[0]) == (6, "Each answer is divided by 2^-n.")
     failed = ea.Sweep(("n",), tuple(Point({"n": n}, error=KeyError()) for n in range(12)))
     assert failed.table().notes[-1] == "In all, 12 points failed."
+
+
+@pytest.mark.parametrize(("options", "cost"), [("", 1), ("--cost bits", 4)])
+def test_a_sweep_over_operators_gives_each_its_own_keys(options, cost):
+    line = f"sweep algorithm=plus size=1 problem=jump bits=4 gap=2 beta=2 --no-save {options}"
+    rows = json.loads(output(f"{line} --over mutation=bit-flip,heavy-tailed --json"))["rows"]
+    for row, mutation in zip(rows, (ea.BitFlip(), ea.HeavyTailed(2)), strict=True):
+        time = ea.Plus(ea.Jump(4, 2), size=1, mutation=mutation).hitting_time(cost=cost)
+        assert Fraction(row["mean"]["value"]) == time.mean
+    status, _, error = run(f"{line} --over mutation=bit-flip,one-bit")
+    assert status == 2 and "beta does not apply" in error

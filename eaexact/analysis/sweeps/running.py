@@ -20,7 +20,7 @@ from eaexact.analysis.sweeps.results_file import SweepFile, Wanted, key_of
 from eaexact.budget import progress
 from eaexact.errors import InputError
 from eaexact.files.json_answers import encode
-from eaexact.files.model_keys import from_keys
+from eaexact.files.model_keys import from_shared_keys, keys_of_choices
 from eaexact.jobs import processes
 from eaexact.jobs.copying import Portable
 from eaexact.jobs.draws import Draws
@@ -35,10 +35,11 @@ class _Task(Portable, Generic[A]):
     family: Family
     question: Callable[[Any], A]
     at: Parameters
+    spare: frozenset[str]  # These keys may serve only the operators of other points.
 
     def model(self) -> Any:
         if isinstance(self.family, Mapping):
-            return from_keys({**self.family, **self.at})
+            return from_shared_keys({**self.family, **self.at}, self.spare)
         return self.family(**self.at) if callable(self.family) else self.family.at(self.at)
 
     def __call__(self) -> A:
@@ -60,7 +61,8 @@ def run(
     places = [describe(at) if file else number for number, at in enumerate(grid)]
     keys = list(map(key_of, places))
     place_of = dict(zip(keys, places, strict=True))
-    tasks = {key: _Task(family, question, at) for key, at in zip(keys, grid, strict=True)}
+    spare = keys_of_choices(grid)
+    tasks = {key: _Task(family, question, at, spare) for key, at in zip(keys, grid, strict=True)}
     states = Draws.now().states
     wanted = {
         key: Wanted(task, Draws(states, stream)) for stream, (key, task) in enumerate(tasks.items())

@@ -18,6 +18,7 @@ from eaexact.chains.by_state import ByState, StateLaw
 from eaexact.chains.hitting import HittingTime
 from eaexact.chains.lumping import Lumping
 from eaexact.chains.one_step import Drift
+from eaexact.chains.passage import evaluations_unit
 from eaexact.chains.protocol import Condition, MarkovChain, State, StateFunction
 from eaexact.chains.rowwise import TransitionMatrix
 from eaexact.chains.trace import Trace
@@ -110,7 +111,7 @@ class Model(MarkovChain):
         unit = ""
         if isinstance(cost, str) and cost == "evaluations":
             first, cost = self.evaluations()
-            unit = f"evaluations, {'with' if count_start else 'without'} those of the start"
+            unit = evaluations_unit(count_start)
         aimed = self._aimed(until, fitness)
         return HittingTime(aimed, cost, first if count_start else 0, unit=unit, **numbers)
 

@@ -63,6 +63,11 @@ class Clock:
         return model if self.varies else model.reduced()
 
 
+def evaluations_unit(count_start: bool) -> str:
+    """The name of a clock that counts fitness evaluations."""
+    return f"evaluations, {'with' if count_start else 'without'} those of the start"
+
+
 @memoized
 def smallest(_: Arithmetic, model: MarkovChain, clock: Clock) -> MarkovChain:
     """One reduced chain for all questions, so that they share its rows."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from eaexact.chains.model import Model
+from eaexact.chains.passage import evaluations_unit
 from eaexact.cli.output import check_outputs
 from eaexact.errors import InputError
 from eaexact.files.key_names import KEYS, Keys, canonical
@@ -118,7 +119,7 @@ def add_timing(parser: ArgumentParser) -> None:
 
 def read_timing(args: Namespace) -> Timing:
     if args.evaluations:
-        unit = f"evaluations, {'without' if args.no_count_start else 'with'} those of the start"
+        unit = evaluations_unit(not args.no_count_start)
         return Timing({"cost": "evaluations", "count_start": not args.no_count_start}, unit)
     if args.no_count_start:
         raise InputError("--no-count-start needs --evaluations: generation 0 never counts")

@@ -24,6 +24,7 @@ MAX_SHOWN_COLUMNS = 12
 SHOWN_CHARACTERS = 6000
 CELL_WIDTHS = (40, 600)  # A cell's share of those characters lies between these.
 GAP = "…"
+FRACTION_STRUT = r"\rule[-1.2ex]{0pt}{3.8ex}"  # Without it, fractions touch the next row.
 _NUMBERS = (int, float, Fraction, Ball)  # A column of these is set to the right.
 
 
@@ -89,7 +90,9 @@ class Table:
         """A tabular that needs no package, with the title and the notes as comments."""
 
         def line(row: Sequence[Cell]) -> str:
-            return " & ".join(map(to_latex, row)) + r" \\"
+            cells = " & ".join(map(to_latex, row))
+            strut = FRACTION_STRUT if r"\frac" in cells else ""
+            return cells + strut + r" \\"
 
         def alignment(column: int) -> str:
             numeric = any(isinstance(row[column], _NUMBERS) for row in self.rows)

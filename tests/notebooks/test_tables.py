@@ -191,3 +191,8 @@ def test_a_sweep_over_operators_gives_each_its_own_keys(options, cost):
         assert Fraction(row["mean"]["value"]) == time.mean
     status, _, error = run(f"{line} --over mutation=bit-flip,one-bit")
     assert status == 2 and "beta does not apply" in error
+
+
+def test_only_rows_with_fractions_are_made_taller():
+    lines = swept({1: Fraction(1, 2), 2: 0.5}).to_latex().splitlines()
+    assert [line[0] for line in lines if r"\rule" in line] == ["1"]

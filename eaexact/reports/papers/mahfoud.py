@@ -44,7 +44,7 @@ HOT = "At infinite temperature, from an even start; in floats, good to 12 digits
 
 @cache
 def _visits(size: int, classes: int) -> dict[Any, float]:
-    """The expected visits to each state, which lists the sizes of the classes that are present."""
+    """The expected visits to each state, which lists the sizes of the classes, largest first."""
     model = BoltzmannTournament(size=size, classes=classes, remaining=FEWEST_REMAINING)
     return model.reduced().hitting_time(float=True).visits
 
@@ -59,7 +59,8 @@ def drift_time(size: int, classes: int, remaining: int) -> float:
     1.864
     """
     read_integer(remaining, "remaining", FEWEST_REMAINING)
-    return math.fsum(n for state, n in _visits(size, classes).items() if len(state) > remaining)
+    visits = _visits(size, classes).items()
+    return math.fsum(n for sizes, n in visits if np.count_nonzero(sizes) > remaining)
 
 
 def _table_number(remaining: int) -> int:

@@ -13,6 +13,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import chain, islice, product
@@ -148,7 +149,16 @@ def on_face(side: Side, fixed: Point) -> Side:
     except (InputError, ZeroDivisionError) as trouble:
         raise Doubt(f"at {written(own)}, {trouble}") from None
     current().second_opinion.confirm(found)
-    return found
+    return replace(found, nonzero=(*found.nonzero, *_divisors_on_face(side, own)))
+
+
+def _divisors_on_face(side: Side, fixed: Point) -> Iterator[Value]:
+    """They may vanish from the side itself: p/(p + x²) is 0 at p = 0, but has no value at x = 0."""
+    for divisor in side.nonzero:
+        with suppress(InputError):  # Only a model's formula fails here, and the model replaces it.
+            left = substitute(divisor, fixed)
+            if symbols_of(left):
+                yield left
 
 
 def requirements(side: Side) -> Iterator[tuple[Quotient, Signs, str]]:

@@ -389,7 +389,9 @@ def _power(base: Value, exponent: Value) -> Value:
         return ONE
     if exponent == 1:
         return base
-    if sign(base) == 0 and sign(exponent) is not None:
+    if sign(base) == 0:
+        if sign(exponent) is None:  # A base such as 1 - k/k must show that it is zero.
+            return Expr("^", ZERO, exponent)
         return apply("/", 1, 0) if exponent < 0 else ZERO
     if sign(base) == -1 and not whole:
         raise InputError(f"{brief(text(base))} to the power {brief(text(exponent))} is not real")

@@ -102,3 +102,18 @@ def test_bad_regions_are_refused(on, problem):
 def test_the_verdict_does_not_turn_on_the_alphabet(name):
     gain = f"{name}/n*(1 - 1/n)^(n - 1) - {name}/(exp(1)*n)"
     positive(gain, on=[f"1 <= {name} <= n", "n >= 2"])
+
+
+def test_a_power_whose_base_vanishes_on_a_slanting_face():
+    on = ["1 <= k <= n", "m >= 1"]
+    assert at_most("(1 - k/n)^m", "exp(-k*m/n)", on=on)
+    assert at_least("1 - (1 - k/n)^m", "k*m/(n + k*m)", on=on)
+    assert "0 ≤ 0" in witness(greater, "(1 - k/n)^m", 0, on=on)
+    with pytest.raises(Doubt):
+        positive("(1 - k/n)^m", ["1 <= k <= n", "m >= -1"])
+
+
+def test_a_pole_counts_on_a_face_where_the_numerator_vanishes():
+    positive("p/(p + x^2)", ["0 <= p <= 1", "0 < x < 1"])
+    with pytest.raises(Doubt):
+        positive("p/(p + x^2)", ["0 <= p <= 1", "-1 < x < 1"])

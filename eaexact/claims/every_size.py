@@ -38,6 +38,7 @@ from eaexact.values.expressions import (
     ZERO,
     Expr,
     Value,
+    log,
     nodes,
     read_value,
     restrictions,
@@ -52,6 +53,7 @@ FACE_DEPTH = 2  # This reaches k = 1 in a region that starts at k = 0.
 REACHES = (2, 6, 20)  # The points that are tried in an unbounded cell go about so far into it.
 GRID = 11
 MAX_HARMONIC = 5000  # SymPy takes minutes to add up a potential's H(k) for a much larger k.
+BELOW_EULER = Fraction(5772, 10_000)  # Euler's constant is 0.57721...
 NOT_NEGATIVE: Signs = frozenset({0, 1})
 
 Term = Drift | Value
@@ -159,11 +161,7 @@ class _Comparison:
         self._require_sign(gap, signs)
 
     def _require_sign(self, gap: Unshifted, signs: _Signs) -> None:
-        """First with a free symbol for each harmonic number and power, and then as it is."""
-        attempts = [signs.relaxed(gap)]
-        if attempts[0][1] is not signs.region and not gap.harmonics:
-            attempts.append((gap.value, signs.region))
-        for value, region in attempts:
+        for value, region in _attempts(gap, signs):
             try:
                 return _require_against_zero(self.relation, value, region)
             except Refuted as refuted:
@@ -205,6 +203,31 @@ class _Comparison:
                     "or this is a fault in eaexact"
                 )
             self.is_checked = True
+
+
+def _attempts(gap: Unshifted, signs: _Signs) -> Iterator[tuple[Value, Region]]:
+    """The gap with a free symbol for each harmonic number and power, and then with their growth.
+
+    For x ≥ 1, H(x) - log x falls from 1 towards Euler's constant. So H(x) is log x plus a new
+    symbol between those two, and a sign that holds for all its values holds for the true one.
+    """
+    region = signs.region
+    value, relaxed = signs.relaxed(gap)
+    yield value, relaxed
+    if relaxed is region:
+        return
+    value = gap.value
+    for name, number in gap.harmonics.items():
+        count, order = number.args
+        if order != 1 or has_harmonic(count) or not signs.of(count - 1) <= NOT_NEGATIVE:
+            return
+        excess = f"{name} - log({text(count)})"
+        value = substitute(value, {name: log(count) + symbol(excess)})
+        above = Condition(symbol(excess) - BELOW_EULER, strict=True)
+        below = Condition(1 - symbol(excess), strict=False)
+        conditions = (*region.conditions, above, below)
+        region = replace(region, names=(*region.names, excess), conditions=conditions)
+    yield value, region
 
 
 def _require_against_zero(relation: Relation, value: Value, region: Region) -> None:

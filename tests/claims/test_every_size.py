@@ -123,6 +123,22 @@ def test_harmonic_numbers_in_plain_sides():
     assert verdict(greater, lambda: harmonic(n), 1, "n >= 1", "n").startswith("refuted: at n = 1")
 
 
+@pytest.mark.parametrize(
+    ("compare", "bound", "on", "expected"),
+    [
+        (at_most, "1 + log(n)", "n >= 1", "proved: for every size"),
+        (less, "1 + log(n)", "n >= 1", "refuted: at n = 1"),
+        (at_most, "0.999 + log(n)", "n >= 1", "refuted: at n = 1"),
+        (at_least, "log(n + 1)", "n >= 0", "proved: for every size"),
+        (at_least, "log(n) + 0.577", "n >= 1", "proved: for every size"),
+        (at_least, "log(n) + 0.57722", "n >= 1", "undecided"),  # It fails past n = 100,000.
+    ],
+)
+def test_harmonic_numbers_grow_as_logarithms(compare, bound, on, expected):
+    found = verdict(compare, lambda: harmonic(n), bound, on, "n")
+    assert found.startswith(expected), found
+
+
 def test_the_second_opinion_runs_the_step(monkeypatch):
     true = Drift.at
     monkeypatch.setattr(Drift, "at", lambda *given: true(*given) / 2)

@@ -19,7 +19,7 @@ from eaexact.claims.every_size import is_for_every_size, require_for_every_size
 from eaexact.claims.findings import Doubt, Findings, Refuted, require_all
 from eaexact.claims.handing_over import left_by_sympy, with_mpmath
 from eaexact.claims.identities import require_identity
-from eaexact.claims.ranges import region_text, require_admitted
+from eaexact.claims.ranges import cure_for, region_text, require_admitted
 from eaexact.claims.recording import current, show
 from eaexact.claims.reductions import require_throughout
 from eaexact.claims.relations import EQUAL, Relation
@@ -89,7 +89,8 @@ def decide(relation: Relation, on: Region | None, left: Side, right: Side) -> No
         require_identity(left, right)
     else:
         name = min(names)
-        raise InputError(f"an inequality in {name} needs an interval, such as on='0 < {name} < 1'")
+        cure = cure_for(name, f"give one such as on='0 < {name} < 1'")
+        raise InputError(f"an inequality in {name} needs an interval", cure)
 
 
 def with_second_opinion(require: Callable[..., None], *sides: Side) -> None:

@@ -24,7 +24,7 @@ from eaexact.chains.one_step import Drift, Expansion, simplified
 from eaexact.claims.entries import Operand
 from eaexact.claims.findings import Doubt, Refuted, require_all
 from eaexact.claims.on_regions import NONZERO, witnesses, written
-from eaexact.claims.ranges import region_text, require_admitted
+from eaexact.claims.ranges import region_text, require_admitted, require_ranges
 from eaexact.claims.recording import current, show
 from eaexact.claims.reductions import require_throughout
 from eaexact.claims.relations import Relation
@@ -85,9 +85,7 @@ def require_for_every_size(
             "give on='1 <= k <= n' and whole=['k', 'n'], say",
         )
     terms = _term(left, on), _term(right, on)
-    others = frozenset().union(*map(_symbols, terms)).difference(on.names)
-    if others:
-        raise Doubt(f"on= gives {min(others)} no range: add one, or give {min(others)} values")
+    require_ranges(on, frozenset().union(*map(_symbols, terms)))
     comparison = _Comparison(relation, *terms, on)
     comparison.decide(on, {}, FACE_DEPTH)
     if not comparison.is_checked:

@@ -22,6 +22,7 @@ from eaexact.claims.on_regions import (
     throughout,
     witnesses,
 )
+from eaexact.claims.ranges import cure_for
 from eaexact.claims.relations import Relation
 from eaexact.claims.sides import Side
 from eaexact.errors import InputError
@@ -44,7 +45,8 @@ def monotone(relation: Relation, side: Side, on: Region) -> None:
     (name,) = on.names
     *ends, inside = on.cells
     if side.symbols != {name}:
-        raise Doubt(f"on= gives {min(side.symbols - {name})} no range: give it values")
+        other = min(side.symbols - {name})
+        raise Doubt(f"on= gives {other} no range: {cure_for(other, 'give it values')}")
     if not inside.free or inside.unused or not side.finite:
         raise Doubt(f"only a finite function on an interval rises or falls, and not on {on}")
 

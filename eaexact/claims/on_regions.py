@@ -20,6 +20,7 @@ from itertools import chain, islice, product
 
 from eaexact.arithmetic.answers import UNDEFINED, Ball
 from eaexact.claims.findings import Doubt, Refuted, require_all
+from eaexact.claims.ranges import require_ranges
 from eaexact.claims.recording import current
 from eaexact.claims.relations import EQUAL, Relation, difference, simplifies_to_zero
 from eaexact.claims.scopes import condition_text
@@ -49,9 +50,7 @@ Point = Mapping[str, Value]
 
 def throughout(relation: Relation, left: Side, right: Side, on: Region) -> None:
     """The sides are in `relation` at every point of the region."""
-    others = (left.symbols | right.symbols).difference(on.names)
-    if others:
-        raise Doubt(f"on= gives {min(others)} no range: add one, or give {min(others)} values")
+    require_ranges(on, left.symbols | right.symbols)
     _Comparison(relation, left, right, on).decide(on)
     if not any(point in on for cell in on.cells for point in _points_in(cell, on)):
         raise Doubt(f"no point was found at which {on}")

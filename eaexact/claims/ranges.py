@@ -9,7 +9,7 @@ from fractions import Fraction
 from eaexact.claims.findings import Doubt
 from eaexact.claims.sides import Side
 from eaexact.formulas.boxes import End, Span
-from eaexact.formulas.regions import Region
+from eaexact.formulas.regions import CONSTANTS, Region
 from eaexact.values.expressions import Expr, symbol
 
 
@@ -59,6 +59,19 @@ class SymbolRange:
 
 def region_text(on: Region) -> str:
     return str(SymbolRange.of(on) or on)
+
+
+def require_ranges(on: Region, symbols: frozenset[str]) -> None:
+    if others := symbols.difference(on.names):
+        name = min(others)
+        cure = cure_for(name, f"add one, or give {name} values")
+        raise Doubt(f"on= gives {name} no range: {cure}")
+
+
+def cure_for(name: str, usual: str) -> str:
+    """What to do about a symbol with no range. One named e or pi is likely meant as the number."""
+    number = CONSTANTS.get(name.lower())
+    return f"{name} is a symbol, so write the number as {number}" if number else usual
 
 
 def require_admitted(on: Region, *sides: Side) -> None:

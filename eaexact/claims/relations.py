@@ -42,7 +42,7 @@ class Relation:
         except (InputError, Doubt) as trouble:
             raise Doubt(f"{where}{trouble}") from None
         message = f"{where}{left} {self.denial} {right}"
-        if self is EQUAL and str(left) == str(right):
+        if 0 in self.signs and str(left) == str(right):
             message += ", in later digits"
         raise Refuted(message, point) if point else Refuted(message)
 

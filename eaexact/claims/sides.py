@@ -45,7 +45,10 @@ from eaexact.values.precision import precision
 from eaexact.values.ratios import Ratio
 from eaexact.values.reading import read_value
 
-FLOATS = "a float decides nothing: ask exactly or for digits, and write 0.5 as '0.5'"
+FLOATS = (
+    "a float decides nothing: ask exactly or for digits, "
+    "and write 0.5 as '0.5' and k / n as Fraction(k, n)"
+)
 DECIMALS = "a Decimal may have been rounded, so it decides nothing: write exact digits as text"
 OWN_ARITHMETIC = "nothing vouches for an arithmetic of your own: ask exactly or for digits"
 WRAPPING = "NumPy's integers wrap round, so they decide nothing: use range(), or dtype=object"

@@ -161,6 +161,11 @@ def _rules_out(condition: Condition, cell: Cell) -> bool:
 
 def _read_chain(text: str) -> tuple[list[Expr], list[Condition]]:
     """The terms with symbols in text such as "0 < p <= 1/n", and each finite step in it."""
+    if re.search(r", | and ", text):
+        raise InputError(
+            f"on={brief(text)} is no single chain of inequalities",
+            "list the chains, as in on=['1 <= k <= n', 'n >= 2']",
+        )
     parts = re.split(r"(<=|>=|<|>)", text.replace("≤", "<=").replace("≥", ">="))
     if all(">" in relation for relation in parts[1::2]):
         parts = [part.replace(">", "<") for part in reversed(parts)]

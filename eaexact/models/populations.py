@@ -13,6 +13,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import KW_ONLY, dataclass
+from numbers import Number
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -24,7 +25,7 @@ from eaexact.chains.model import Model
 from eaexact.chains.transient import Observer
 from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.models.algorithms import Individuals
-from eaexact.models.state_words import Population, read_words, words_for
+from eaexact.models.state_words import Population, no_state, read_words, words_for
 from eaexact.models.subclasses import check_no_override, rebuilt
 from eaexact.operators.parts import NumberTable, set_fields
 from eaexact.operators.spaces import check_one_per_type
@@ -287,6 +288,8 @@ class PopulationModel(Model):
     def locate(self, label: NumberTable) -> Multiset:
         if isinstance(label, str) and "/" not in label and self.type_count > 1:
             return read_words(label, self.size, self.type_count, self.type_words)
+        if isinstance(label, Number):
+            raise no_state(label, self.type_count, self.type_words)
         counts = self._read_counts(label, "the state")
         self._check_length(counts, f"the state {brief(label)}")
         return from_counts(counts)

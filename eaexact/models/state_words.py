@@ -59,6 +59,13 @@ def _named(kind: int, type_words: TypeWords) -> str:
     return type_words(kind) or f"type {kind}"
 
 
+def no_state(given: object, types: int, type_words: TypeWords) -> InputError:
+    """The refusal of what names no state, with the two ways to write one."""
+    example = _named(types - 1, type_words)
+    cure = f"name each member, as in {example!r}, or count each type, as in I0/I1/..."
+    return InputError(f"{brief(given)} is no state of this model", cure)
+
+
 def read_words(words: str, size: int, types: int, type_words: TypeWords) -> Multiset:
     """The state of so many members that these words name. An x may stand for the ×.
 
@@ -75,9 +82,7 @@ def read_words(words: str, size: int, types: int, type_words: TypeWords) -> Mult
     names = ((_named(kind, type_words).removesuffix("s"), kind) for kind in range(types))
     kinds = {name: kind for name, kind in names if name in counts}
     if len(kinds) < len(counts):
-        example = _named(types - 1, type_words)
-        cure = f"name each member, as in {example!r}, or count each type, as in I0/I1/..."
-        raise InputError(f"{brief(words)} is no state of this model", cure)
+        raise no_state(words, types, type_words)
     if counts.total() != size:
         raise InputError(
             f"the state {brief(words)} has {counts.total()} members, but size is {size}"

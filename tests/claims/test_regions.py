@@ -117,3 +117,20 @@ def test_a_pole_counts_on_a_face_where_the_numerator_vanishes():
     positive("p/(p + x^2)", ["0 <= p <= 1", "0 < x < 1"])
     with pytest.raises(Doubt):
         positive("p/(p + x^2)", ["0 <= p <= 1", "-1 < x < 1"])
+
+
+@pytest.mark.parametrize("on", ["1 <= k <= n, n >= 2", "k >= 1 and n >= 2"])
+def test_chains_in_one_text_are_told_to_be_a_list(on):
+    with pytest.raises(ea.InputError, match="list the chains"):
+        positive("k", on)
+
+
+@pytest.mark.parametrize("on", ["n >= 2", None])
+def test_a_symbol_e_is_told_from_the_number(on):
+    with pytest.raises((Doubt, ea.InputError), match=r"write the number as exp\(1\)"):
+        at_least("(1 - 1/n)^(n - 1)", "1/e", on=on)
+
+
+def test_sides_that_print_alike_are_said_to_differ_later():
+    assert witness(at_most, "1/3 + 1e-20", "1/3 + 1e-21").endswith("in later digits")
+    assert witness(greater, "1/3", "1/3") == "1/3 ≤ 1/3"

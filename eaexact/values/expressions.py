@@ -9,6 +9,7 @@ divides. So both are here, above the modules that only describe what is to be co
 
 from __future__ import annotations
 
+import math
 import operator
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -220,6 +221,16 @@ class Expr(Node):
     def __float__(self) -> float:
         self._report_conversion()
         return float(enclose(self, 60).mid()) if _decided(self) else 0.0
+
+    def __floor__(self) -> int:
+        """Floats find it, and exact comparisons confirm it."""
+        whole = math.floor(float(self))
+        while not 0 <= (rest := self - whole) < 1:
+            whole += math.floor(float(rest)) or _decided(rest)  # A tiny rest is 0.0 as a float.
+        return whole
+
+    def __ceil__(self) -> int:
+        return -math.floor(-self)
 
 
 Value: TypeAlias = Fraction | Expr

@@ -520,8 +520,10 @@ def _sign(value: Expr) -> int | None:
     constant = constant_of(value)
     if constant is not None:
         return sign(constant)
-    if ball.is_finite() and to_sympy(value).expand(log=True, factor=True) == 0:
-        return 0
+    if ball.is_finite():
+        numerator, _ = to_sympy(value).as_numer_denom()
+        if numerator.expand(log=True, factor=True) == 0:
+            return 0
     raise LimitError(f"cannot decide the sign of {brief(text(value))}", "write it more simply")
 
 

@@ -148,16 +148,19 @@ def on_face(side: Side, fixed: Point) -> Side:
     except (InputError, ZeroDivisionError) as trouble:
         raise Doubt(f"at {written(own)}, {trouble}") from None
     current().second_opinion.confirm(found)
-    return replace(found, nonzero=(*found.nonzero, *_divisors_on_face(side, own)))
+    return replace(found, nonzero=(*found.nonzero, *_nonzero_on_face(side, own)))
 
 
-def _divisors_on_face(side: Side, fixed: Point) -> Iterator[Value]:
-    """They may vanish from the side itself: p/(p + x²) is 0 at p = 0, but has no value at x = 0."""
-    for divisor in side.nonzero:
+def _nonzero_on_face(side: Side, fixed: Point) -> Iterator[Value]:
+    """What the side divides by, or takes a logarithm or a root of, as far as that still varies.
+
+    A face may drop these from the side: p/(p + x²) is 0 at p = 0, but has no value at x = 0.
+    """
+    for needed in (*side.nonzero, *definedness(side.generators)):
         with suppress(InputError):  # Only a model's formula fails here, and the model replaces it.
-            left = substitute(divisor, fixed)
-            if symbols_of(left):
-                yield left
+            on_it = substitute(needed, fixed)
+            if symbols_of(on_it) and sign(on_it) is None:
+                yield on_it
 
 
 def requirements(side: Side) -> Iterator[tuple[Quotient, Signs, str]]:

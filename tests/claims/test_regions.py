@@ -113,10 +113,11 @@ def test_a_power_whose_base_vanishes_on_a_slanting_face():
         positive("(1 - k/n)^m", ["1 <= k <= n", "m >= -1"])
 
 
-def test_a_pole_counts_on_a_face_where_the_numerator_vanishes():
-    positive("p/(p + x^2)", ["0 <= p <= 1", "0 < x < 1"])
+@pytest.mark.parametrize("left", ["p/(p + x^2)", "9 + p*log(p + x^2)"])
+def test_a_pole_counts_on_a_face_where_its_factor_vanishes(left):
+    positive(left, ["0 <= p <= 1", "0 < x < 1"])
     with pytest.raises(Doubt):
-        positive("p/(p + x^2)", ["0 <= p <= 1", "-1 < x < 1"])
+        positive(left, ["0 <= p <= 1", "-1 < x < 1"])
 
 
 @pytest.mark.parametrize("on", ["1 <= k <= n, n >= 2", "k >= 1 and n >= 2"])

@@ -95,7 +95,7 @@ def test_a_limit_in_one_of_several_symbols_is_true_everywhere():
 @given(st.fractions("1/20", "19/20", max_denominator=20))
 def test_derivatives_agree_with_sympy(p):
     mean = one_plus_one(2).hitting_time().mean
-    assert mean.diff("p", -1).at(p=p) == sympy.diff(mean.expr, P, 2).subs(P, p)
+    assert mean.diff("p", 2).at(p=p) == sympy.diff(mean.expr, P, 2).subs(P, p)
 
 
 def test_derivatives_through_other_functions():

@@ -46,7 +46,13 @@ def test_words_are_read_as_people_type_them():
 
 @pytest.mark.parametrize(
     ("typed", "cause"),
-    [("5 ones", "no state"), ("3", "'4 ones'"), ("", "no state"), ("3 ones ×2", "has 2 members")],
+    [
+        ("5 ones", "no state"),
+        ("3", "'4 ones'"),
+        (3, "'4 ones'"),
+        ("", "no state"),
+        ("3 ones ×2", "has 2 members"),
+    ],
 )
 def test_other_words_are_refused(typed, cause):
     with pytest.raises(ea.InputError, match=cause):

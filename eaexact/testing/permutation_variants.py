@@ -10,7 +10,7 @@ from typing import Any
 
 from eaexact.testing.kinds.kind import kind_for
 from eaexact.testing.kinds.orders import Parents, children_in
-from eaexact.testing.outcomes import GradedLaw
+from eaexact.testing.outcomes import GradedLaw, Outcome
 from eaexact.testing.permutations import (
     CX,
     OX,
@@ -58,11 +58,16 @@ _WORDS = {
 def permutation_variants(laws: Laws, tidy: Tidy) -> Iterator[Variant]:
     """Each operator under each convention, with its name, at the rate that these laws suggest.
 
-    At rate r, a first child is unlike its parents r times as often as at rate 1.
+    At rate r, a child is unlike its parents r times as often as at rate 1. That may differ between
+    the two children, so an operator that keeps one has a rate for each that it could be.
     """
 
     def novelty(case: Parents, law: GradedLaw) -> Fraction:
-        return mean(law, lambda outcome: children_in(case, outcome)[0] not in case)
+        def share(outcome: Outcome) -> Fraction:
+            children = children_in(case, outcome)
+            return Fraction(sum(child not in case for child in children), len(children))
+
+        return mean(law, share)
 
     is_mutation = len(next(iter(laws))) == 1
     case = max(laws, key=lambda case: novelty(case, laws[case]))
@@ -74,8 +79,8 @@ def permutation_variants(laws: Laws, tidy: Tidy) -> Iterator[Variant]:
     for make, name in (_MUTATIONS if is_mutation else _CROSSOVERS).items():
         for words in product(*make.conventions.values()):
             reference = make(**dict(zip(make.conventions, words, strict=True)))
-            always = novelty(case, next(kind_for(reference).laws(case)))
-            if always:
+            novelties = dict.fromkeys(novelty(case, law) for law in kind_for(reference).laws(case))
+            for always in filter(None, novelties):
                 rate = tidy(seen / always)
                 convention = "".join(map(_WORDS.__getitem__, words))
                 yield Variant(at_rate(name + convention, rate), replace(reference, rate=rate))

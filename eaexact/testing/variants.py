@@ -75,7 +75,7 @@ class Variant(NamedTuple):
         return self.name
 
 
-def mean(law: GradedLaw, measure: Callable[[Outcome], int]) -> Fraction:
+def mean(law: GradedLaw, measure: Callable[[Outcome], int | Fraction]) -> Fraction:
     """The mean of a number, or the probability of an event. An exception counts as 0."""
     terms = (Fraction(p) * measure(o) for o, p in law.items() if not isinstance(o, Raised))
     return sum(terms, Fraction(0))

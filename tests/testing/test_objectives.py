@@ -56,15 +56,25 @@ def counts_of(fitness, better):
     return [sum(better(other, point) for other in fitness) for point in fitness]
 
 
+def spread(low, high):
+    return high - low
+
+
 def crowding(
-    fitness, front, objectives=slice(None), scaled=True, top_end=math.inf, before=1, after=1
+    fitness,
+    front,
+    objectives=slice(None),
+    scale=spread,
+    ends=(math.inf, math.inf),
+    before=1,
+    after=1,
 ):
     distance = dict.fromkeys(front, 0.0)
     for values in list(zip(*fitness, strict=True))[objectives]:
         order = sorted(front, key=values.__getitem__)
-        span = (values[order[-1]] - values[order[0]] if scaled else 1) or 1
-        distance[order[0]] = math.inf
-        distance[order[-1]] += top_end
+        span = scale(values[order[0]], values[order[-1]]) or 1
+        distance[order[0]] += ends[0]
+        distance[order[-1]] += ends[1]
         for i in range(1, len(order) - 1):
             distance[order[i]] += (values[order[i + after]] - values[order[i - before]]) / span
     return distance
@@ -103,14 +113,24 @@ FAULTS = {
     "ignores crowding": {"objectives": slice(0)},
     "dominates only if better on all": {"better": strictly_better},
     "counts dominators": {"ranks": counts_of},
-    "does not scale": {"scaled": False},
+    "does not scale": {"scale": lambda low, high: 1},
+    "scales by the largest value": {"scale": lambda low, high: abs(high)},
+    "scales by the range plus one": {"scale": lambda low, high: high - low + 1},
     "crowds across fronts": {"whole": True},
     "sees the first objective": {"objectives": slice(1)},
     "sees the last objective": {"objectives": slice(-1, None)},
     "sees two objectives": {"objectives": slice(2)},
-    "forgets one end": {"top_end": 0},
+    "forgets the upper end": {"ends": (math.inf, 0)},
+    "forgets the lower end": {"ends": (0, math.inf)},
     "sees the upper neighbour": {"before": 0},
     "sees the lower neighbour": {"after": 0},
+}
+SIZES = {
+    "counts dominators": [4, 6],
+    "crowds across fronts": [5],
+    "scales by the largest value": [5],
+    "scales by the range plus one": [5],
+    "forgets the lower end": [4, 5, 6],
 }
 
 
@@ -119,9 +139,8 @@ FAULTS = {
     ("operator", "reference"), [(survival, NSGA2Survival()), (tournament, CrowdedTournament(2))]
 )
 def test_planted_faults(operator, reference, fault):
-    sizes = {"counts dominators": [4, 6], "crowds across fronts": [5]}.get(fault, [4])
     with pytest.raises(LawError):
-        assert_law(partial(operator, **FAULTS[fault]), reference, sizes=sizes)
+        assert_law(partial(operator, **FAULTS[fault]), reference, sizes=SIZES.get(fault, [4]))
 
 
 def test_a_wrong_choice_among_several_is_shown_and_replayed():
@@ -144,10 +163,10 @@ def test_a_failure_names_the_options_that_would_pass():
     with pytest.raises(LawError, match='would pass with ties="any" or ties="last"'):
         assert_law(survival, NSGA2Survival("random"))
     with pytest.raises(LawError, match='would pass with scale="none"'):
-        assert_law(partial(survival, scaled=False), NSGA2Survival(), sizes=[4])
+        assert_law(partial(survival, scale=lambda low, high: 1), NSGA2Survival(), sizes=[4])
     with pytest.raises(LawError, match="minimise=False"):
         assert_law(tournament, CrowdedTournament(2), minimise=True)
-    assert_law(partial(survival, scaled=False), NSGA2Survival(scale="none"), sizes=[4])
+    assert_law(partial(survival, scale=lambda low, high: 1), NSGA2Survival(scale="none"), sizes=[4])
 
 
 def test_equal_values_may_be_shuffled():
@@ -200,6 +219,14 @@ def rotate(objectives):
 def test_planted_faults_of_lexicase(fault):
     with pytest.raises(LawError):
         assert_law(partial(lexicase, **fault), Lexicase())
+
+
+def test_lexicase_that_takes_the_best_to_be_at_least_0():
+    def operator(fitness, count):
+        return lexicase([[max(value, 0) for value in point] for point in fitness], count)
+
+    with pytest.raises(LawError):
+        assert_law(operator, Lexicase(), sizes=[3])
 
 
 def test_lexicase_passes():

@@ -147,6 +147,59 @@ def test_wrong_children(operator):
         assert_law(operator, OX())
 
 
+def cycle_crossover(choose):
+    def operator(first, second):
+        cycles = []
+        for place in range(len(first)):
+            cycle = []
+            while not any(place in other for other in [*cycles, cycle]):
+                cycle.append(place)
+                place = first.index(second[place])
+            cycles += [cycle] if cycle else []
+        for cycle in choose(cycles):
+            for place in cycle:
+                first[place], second[place] = second[place], first[place]
+
+    return operator
+
+
+def pmx_of_three_steps(first, second):
+    start, stop = sorted(random.sample(range(1, len(first)), 2))
+    displaced = dict(zip(second[start:stop], first[start:stop], strict=True))
+    for _ in range(3):
+        first = [displaced.get(gene, gene) for gene in first]
+    return first[:start] + second[start:stop] + first[stop:]
+
+
+def exchanges_inner_ends(order):
+    start, stop = sorted(random.sample(range(1, len(order)), 2))
+    order[start], order[stop - 1] = order[stop - 1], order[start]
+
+
+@pytest.mark.parametrize(
+    ("operator", "reference"),
+    [
+        (cycle_crossover(lambda cycles: cycles[1:2]), CX()),
+        (cycle_crossover(lambda cycles: [cycle for cycle in cycles if cycle[1:]][1::2]), CX()),
+        (cycle_crossover(lambda cycles: sorted(cycles, key=max)[1::2]), CX()),
+        (cycle_crossover(lambda cycles: sorted(cycles, key=len)[1::2]), CX()),
+        (cycle_crossover(lambda cycles: cycles[1:3]), CX("all but the first")),
+        (pmx_of_three_steps, PMX("inner cuts")),
+        (exchanges_inner_ends, Inversion("inner cuts")),
+    ],
+)
+def test_faults_that_need_long_segments_or_many_cycles(operator, reference):
+    with pytest.raises(LawError) as caught:
+        assert_law(operator, reference, may_raise=ValueError)
+    assert "It follows" not in str(caught.value)
+    assert identify(operator, kind_for(reference).name) is None
+
+
+def test_a_coin_for_each_cycle_is_no_rate():
+    operator = cycle_crossover(lambda cycles: [c for c in cycles if random.random() < 0.5])
+    assert identify(operator, "permutation crossover").reference == CX("each by a coin")
+
+
 def swap(order):
     i, j = random.sample(range(len(order)), 2)
     order[i], order[j] = order[j], order[i]

@@ -61,6 +61,8 @@ PATTERNS = (
     [(9, 2), (4, 4), (1, 1), (8, 0), (2, 9), (7, 0)],  # a front that is no count of dominators
     [(0, 8, 0), (8, 0, 2), (1, 7, 8), (4, 4, 4), (6, 1, 1), (2, 5, 3)],  # a third objective
     [(0, 2, 2), (1, 1, 2), (2, 0, 2), (0, 2, 0), (0, 2, 2), (1, 2, 0)],  # many equal values
+    [(-3.625, -12), (-3.125, -16), (-3.75, -9), (-3.5, -15), (-4, -8)],  # a short range below 0
+    [(3, 1, 1), (2, 2, 7), (4, 5, 5), (7, 6, 2), (0, 4, 8), (1, 8, 4)],  # both ends count
 )
 BELOW = -100  # A longer input goes on with a front for each member, in steps of this.
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise, product
 
 from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.errors import InputError, brief
@@ -22,8 +22,11 @@ from eaexact.values.reading import read_sequence
 Genes = tuple[Hashable, ...]
 Parents = tuple[Genes, ...]
 
-MUTATED_LENGTHS = range(2, 6)
-CROSSED_LENGTHS = range(2, 7)  # Six genes are the fewest with three cycles that all matter.
+MUTATED_LENGTHS = range(2, 7)  # Six genes are the fewest with an inner segment of four.
+CROSSED_LENGTHS = range(2, 8)  # Seven have room for four cycles, of which three matter.
+# Default parents have these cycles, with a letter for each: pairs; pairs after a common gene;
+# interleaved ones, whose order depends on how they are numbered; and one that PMX must follow far.
+CYCLES = ("aabbccdd", "abbccdde", "abacbdd", "aaaaaaa")
 
 
 def _woven(order: list[int]) -> list[int]:
@@ -35,9 +38,19 @@ def _woven(order: list[int]) -> list[int]:
     return order[1::2] + order[::2]
 
 
-def _in_pairs(order: list[int]) -> list[int]:
-    """Neighbours are exchanged, which makes the most cycles of two."""
-    return [gene for start in range(0, len(order), 2) for gene in order[start : start + 2][::-1]]
+def _with_cycles(order: list[int], letters: str) -> list[int]:
+    """The order that forms these cycles with the given one. The letters repeat, for new cycles.
+
+    >>> _with_cycles([0, 1, 2, 3, 4, 5], "aba")
+    [2, 1, 0, 5, 4, 3]
+    """
+    other = list(order)
+    for start, letter in product(range(0, len(order), len(letters)), set(letters)):
+        lettered = zip(range(start, len(order)), letters, strict=False)
+        places = [place for place, its_letter in lettered if its_letter == letter]
+        for place, following in pairwise(places + places[:1]):
+            other[place] = order[following]
+    return other
 
 
 def _read_order(given: Input) -> Genes:
@@ -61,8 +74,8 @@ class OnOrders(Kind[Parents]):
         for length in sizes or CROSSED_LENGTHS:
             plain = list(range(length))
             woven = _woven(plain)
-            couples += [(plain, _woven(plain[::-1])), (woven, _in_pairs(woven))]
-            couples += [(woven, plain[::-1]), (plain, plain[:1] + _in_pairs(plain[1:]))]
+            couples += [(plain, _woven(plain[::-1])), (woven, plain[::-1])]
+            couples += [(woven, _with_cycles(woven, letters)) for letters in CYCLES]
         return [couple for i, couple in enumerate(couples) if couple not in couples[:i]]
 
     def read(self, given: Input) -> Parents:

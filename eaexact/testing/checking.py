@@ -118,8 +118,12 @@ def check_vectors(
     seen = {check.case for check in checks}
     unobserved = [name for name in cases if name not in seen]
     passed = all(check.verdict == "pass" for check in checks) and not (every_case and unobserved)
-    failed = dict.fromkeys(cases[c.case].operator for c in checks if c.fault and c.case in cases)
-    variants = {name: found for name in failed if (found := observed_variant(observations, name))}
+    failed = {c.case: cases[c.case].operator for c in checks if c.fault and c.case in cases}
+    variants = {
+        operator: found
+        for operator in dict.fromkeys(failed.values())
+        if (found := observed_variant(observations, operator, failed))
+    }
     return VectorReport(passed, checks, unobserved, variants)
 
 

@@ -8,10 +8,10 @@ one is preferred if it makes the samples far likelier.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from eaexact.errors import InputError, UnknownWord
 from eaexact.operators.crossover import UniformCrossover
@@ -21,6 +21,7 @@ from eaexact.testing import variants
 from eaexact.testing.comparing import difference, laws_on, operator_law, without_order
 from eaexact.testing.intercept.runner import PATHS, Runner
 from eaexact.testing.kinds.kind import AnyKind, Case, Kind, Operator, kind_for, read_sizes
+from eaexact.testing.kinds.orders import CROSSED_LENGTHS, MUTATED_LENGTHS
 from eaexact.testing.kinds.selections import Selections
 from eaexact.testing.outcomes import Grade, GradedLaw
 from eaexact.testing.permutation_variants import permutation_variants
@@ -35,13 +36,21 @@ MAX_DENOMINATOR = 10**5  # A setting that is read from bounds is rounded to such
 MISS = 0.5
 DECISIVE = 10.0  # The log-likelihood by which a less plain variant must fit samples better.
 
-# Each family has a reference that says how its operators are called, and its candidates.
-FAMILIES: dict[str, tuple[object, Callable[[Laws, Tidy], Iterator[Variant]]]] = {
-    "selection": (Uniform(), variants.selections),
-    "mutation": (NoMutation(), variants.mutations),
-    "crossover": (UniformCrossover(), variants.crossovers),
-    "permutation mutation": (Swap(), permutation_variants),
-    "permutation crossover": (PMX(), permutation_variants),
+Likelihoods = dict[Any, float]  # The log-likelihood of each case's samples. It is 0 without any.
+
+
+class Family(NamedTuple):
+    reference: object  # It says how the family's operators are called.
+    candidates: Callable[[Laws, Tidy], Iterator[Variant]]
+    sizes: Sequence[int]  # Many operators refuse two genes, so those are not tried.
+
+
+FAMILIES = {
+    "selection": Family(Uniform(), variants.selections, (2, *LENGTHS)),
+    "mutation": Family(NoMutation(), variants.mutations, LENGTHS),
+    "crossover": Family(UniformCrossover(), variants.crossovers, LENGTHS),
+    "permutation mutation": Family(Swap(), permutation_variants, MUTATED_LENGTHS[1:]),
+    "permutation crossover": Family(PMX(), permutation_variants, CROSSED_LENGTHS[1:]),
 }
 
 
@@ -75,50 +84,59 @@ def _applies(kind: AnyKind, case: Any, law: GradedLaw) -> bool:
     return kind.is_whole(case) and not (law.refuses and kind.size(case) < kind.least_members)
 
 
-def _fit(variant: Variant, laws: Laws, ordered: bool = True) -> float | None:
-    """The log-likelihood of the sampled laws under the variant, or None if any law rules it out."""
+def _fit(variant: Variant, laws: Laws, ordered: bool = True) -> Likelihoods:
+    """Those of the cases that the variant applies to, or none if any law rules it out."""
     kind = kind_for(variant.reference, **variant.options)
     ordered = ordered and getattr(kind, "ordered", True)
     arranged = (lambda law: law) if ordered else without_order
     cases = {case: arranged(law) for case, law in laws.items() if _applies(kind, case, law)}
-    likelihood = 0.0
+    likelihoods = dict.fromkeys(cases, 0.0)
 
     def fits(law: GradedLaw, expected: GradedLaw) -> bool:
         return not difference(law, arranged(expected), MISS)
 
     for case, law in cases.items():
         if kind.size(case) < getattr(kind.reference, "least_bits", 0):
-            return None
+            return {}
         expected = next(filter(partial(fits, law), kind.laws(case)), None)
         if expected is None:
-            return None
+            return {}
         kind.narrow(case, law, partial(fits, law))
         if law.grade == "sampled":
             expected = arranged(expected)
-            likelihood += law.runs * sum(share * math.log(expected[o]) for o, share in law.items())
-    return likelihood if cases else None
+            logs = (share * math.log(expected[outcome]) for outcome, share in law.items())
+            likelihoods[case] = law.runs * sum(logs)
+    return likelihoods
+
+
+def explains(variant: Variant, laws: Laws, ordered: bool) -> bool:
+    """Whether the variant applies to some of these laws, and none of them rules it out."""
+    return bool(_fit(variant, laws, ordered))
+
+
+def _lead(one: Likelihoods, other: Likelihoods) -> float:
+    """Only the cases that both apply to count, or a variant would gain by leaving some out."""
+    return sum(one[case] - other[case] for case in one if case in other)
 
 
 def best_variant(family: str, laws: Laws, ordered: bool = True) -> Variant | None:
     """The variant that has these laws. Unless `ordered`, they do not tell the order of children."""
-    _, candidates = FAMILIES[family]
     usable = {case: law for case, law in laws.items() if not law.refuses}
     if not usable:
         return None
     tried = set()
     best = None
-    to_beat = -math.inf
+    to_beat: Likelihoods = {}
     for tidy in _tidyings(laws):
-        for variant in candidates(usable, tidy):
+        for variant in FAMILIES[family].candidates(usable, tidy):
             if variant.name in tried:
                 continue
             tried.add(variant.name)
-            likelihood = _fit(variant, laws, ordered)
-            if likelihood is not None and likelihood > to_beat:
-                best = variant
-                to_beat = likelihood + DECISIVE
-            if to_beat > 0:  # No log-likelihood is positive.
-                return best
+            likelihoods = _fit(variant, laws, ordered)
+            if likelihoods and (best is None or _lead(likelihoods, to_beat) > DECISIVE):
+                best, to_beat = variant, likelihoods
+                if not any(to_beat.values()):  # No log-likelihood is positive.
+                    return best
     return best
 
 
@@ -140,8 +158,8 @@ def identify(
         operator: The code to name, which is called as by `assert_law`.
         kind: "selection", "mutation" or "crossover" (of bit strings), "permutation mutation" or
             "permutation crossover".
-        sizes: The numbers of members or genes. By default they go up to five, or stop at an input
-            with over 1,000 paths.
+        sizes: The numbers of members or genes. By default they go as far as in `assert_law`, or
+            stop at an input with over 1,000 paths.
         accept: As for `assert_law`. Where it has to sample, the answer is the plainest variant
             that the samples allow, with its settings rounded, and so is no proof.
         paths: The most paths to walk on one input.
@@ -153,10 +171,10 @@ def identify(
     """
     if kind not in FAMILIES:
         raise UnknownWord("kind of operator", kind, FAMILIES)
-    caller = kind_for(FAMILIES[kind][0])
+    family = FAMILIES[kind]
+    caller = kind_for(family.reference)
     is_selection = isinstance(caller, Selections)
-    defaults = (2, *LENGTHS) if is_selection else LENGTHS
-    inputs = caller.inputs(defaults if sizes is None else sorted(read_sizes(sizes)))
+    inputs = caller.inputs(family.sizes if sizes is None else sorted(read_sizes(sizes)))
     if is_selection:  # Every variant is defined on positive fitness.
         inputs = [vector for vector in inputs if min(vector) > 0]
     find = partial(operator_law, Runner(accept, paths), caller, operator, whole_sample=True)
@@ -172,7 +190,7 @@ def variant_behind(
     kind: Kind[Case], operator: Operator, case: Case, law: GradedLaw
 ) -> Variant | None:
     """The known variant that the operator follows, if that accounts for this failed case too."""
-    if kind.name not in FAMILIES or type(kind) is not type(kind_for(FAMILIES[kind.name][0])):
+    if kind.name not in FAMILIES or type(kind) is not type(kind_for(FAMILIES[kind.name].reference)):
         return None
     try:
         accept = law.grade if law.unexplored else None
@@ -182,6 +200,6 @@ def variant_behind(
         if law.refuses and not _applies(kind_for(variant.reference, **variant.options), case, law):
             return variant  # The variant has no law on such an input either.
         ordered = getattr(kind, "ordered", True)
-        return variant if _fit(variant, {case: law}, ordered) is not None else None
+        return variant if explains(variant, {case: law}, ordered) else None
     except InputError:  # The failure is told without a hint.
         return None

@@ -121,6 +121,35 @@ def test_variants(reference, program, name):
     assert not report and [v.name for v in report.variants.values()] == [name] * bool(name)
 
 
+def tournament(size):
+    def program(fitness, count):
+        hands = [random.choices(range(len(fitness)), k=size) for _ in range(count)]
+        return [max(hand, key=fitness.__getitem__) for hand in hands]
+
+    return program
+
+
+def test_rank_weights_are_not_preferred_for_leaving_cases_out():
+    write_vectors(ea.Tournament(2), "vectors.json", [[1, 2], [3, 1, 2], [1, 2, 2, 4]], count=1)
+    assert observe(tournament(3)).variants["selection"].reference == ea.Tournament(3)
+
+
+@pytest.mark.parametrize(
+    ("reference", "inputs", "failure"),
+    [
+        (ea.TwoPoint(), [("000", "111"), ("0000", "1111")], "crossover-2,0001 1110,3"),
+        (ea.Tournament(2), [[1, 2, 3], [1, 2, 3, 4]], "selection-2,7,5000"),
+    ],
+)
+def test_no_variant_is_named_that_leaves_the_failure_unexplained(reference, inputs, failure):
+    write_vectors(reference, "vectors.json", inputs)
+    case = json.loads(Path("vectors.json").read_text())["cases"][0]
+    rows = [f"{case['id']},{text},{round(p['float'] * RUNS)}" for text, p in case["law"].items()]
+    Path("observed.csv").write_text("\n".join(["case,outcome,count", *rows, failure]))
+    report = check_vectors("vectors.json", "observed.csv")
+    assert [check.verdict for check in report.checks] == ["pass", "fail"] and not report.variants
+
+
 def test_version_1_still_reads_and_its_variants_are_named():
     report = observe(lambda parent, rate: flip(map(int, parent), 0.5), VERSION_1, "mutation")
     assert report.variants["mutation"].reference in (ea.BitFlip(), ea.BitFlip("1/2"))

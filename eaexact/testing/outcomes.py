@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
@@ -56,27 +56,41 @@ def as_outcome(result: Any) -> Outcome:
     >>> as_outcome([np.arange(2), np.float64(0.5)])
     ((0, 1), 0.5)
     """
+    try:
+        return _plain(result)
+    except RecursionError:  # Its parts have no end, as the rows of a sparse matrix have none.
+        raise _uncountable(result) from None
+
+
+def _plain(result: Any) -> Outcome:
     if type(result) in _PLAIN:
         return result
     if isinstance(result, np.ndarray | np.generic):
-        return as_outcome(result.tolist())
+        return _plain(result.tolist())
     if isinstance(result, float):
         # NaN is unequal to itself, but a dict finds the very same object.
         return float(result) if result == result else math.nan
     if isinstance(result, Mapping):
-        return frozenset((key, as_outcome(value)) for key, value in result.items())
+        return frozenset(map(_plain, result.items()))
     if isinstance(result, Set):
-        return frozenset(map(as_outcome, result))
+        return frozenset(map(_plain, result))
     if isinstance(result, Iterable) and not isinstance(result, str | bytes | type):
-        return tuple(map(as_outcome, result))
+        is_array = hasattr(result, "__array__")  # A data frame would list only its columns' names.
+        return _plain(np.asarray(result)) if is_array else tuple(map(_plain, result))
     if isinstance(result, UUID):  # Reading it tells a script that the id has reached the result.
         return UUID(int=result.int)
-    if not isinstance(result, Hashable):
-        raise Unusable(
-            f"the call returned a {type(result).__name__}, which cannot be counted: "
-            "return numbers or text, alone or in lists, tuples, arrays, sets or dicts"
-        )
+    try:
+        hash(result)
+    except TypeError:
+        raise _uncountable(result) from None
     return result
+
+
+def _uncountable(result: object) -> Unusable:
+    return Unusable(
+        f"the call returned a {type(result).__name__}, which cannot be counted: "
+        "return numbers or text, alone or in lists, tuples, arrays, sets or dicts"
+    )
 
 
 def outcome_of(call: Callable[[], Any]) -> Outcome:
@@ -190,4 +204,6 @@ def shown(outcome: Outcome) -> str:
         return f"{outcome.kind.__name__}: {outcome.message}"[:70]
     if isinstance(outcome, tuple):
         return "[" + ", ".join(map(shown, outcome)) + "]"
+    if isinstance(outcome, frozenset):
+        return "{" + ", ".join(map(shown, in_order(outcome))) + "}"
     return str(outcome)

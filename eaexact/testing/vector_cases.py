@@ -149,10 +149,10 @@ def _holds_lists(outcome: Outcome) -> bool:
 def plain_part(text: str) -> str:
     """One spelling for each number, and 1 and 0 for true and false. Any other word stays.
 
-    >>> [plain_part(text) for text in ("2.50", "3.0", "1e3", "True", "Infinity", "left")]
-    ['2.5', '3', '1000', '1', 'inf', 'left']
+    >>> [plain_part(text) for text in ("2.50", "-0", "1e3", "True", "Infinity", "left")]
+    ['2.5', '0', '1000', '1', 'inf', 'left']
     """
-    if text.removeprefix("-").isdigit():  # It may be a string of bits, with zeros in front.
+    if text.removeprefix("-").isdigit() and text != "-0":  # Bits may have zeros in front.
         return text
     try:
         number = float({"true": "1", "false": "0"}.get(text.lower(), text))

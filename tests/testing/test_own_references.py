@@ -2,6 +2,8 @@
 
 import math
 import random
+from collections import UserString
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
@@ -73,6 +75,32 @@ def test_infinite_and_nan_fitness_from_the_smallest_input():
 def test_nan_may_be_the_result():
     inputs = [[math.nan, 1.0], np.array([np.nan, np.inf])]
     assert_law(random.choice, lambda values, rng: rng.choice(list(values)), inputs)
+
+
+def as_frame(value):
+    return pytest.importorskip("pandas").DataFrame({"gene": [value]})
+
+
+@pytest.mark.parametrize("wrap", [as_frame, lambda value: {float("nan"): value}])
+def test_the_contents_of_a_result_are_compared(wrap):
+    def reference(rng):
+        return wrap(int(rng.coin("1/4")))
+
+    wrap(0)
+    assert_law(lambda: wrap(int(random.random() < 0.25)), reference, [()])
+    with pytest.raises(LawError, match="the laws differ"):
+        assert_law(lambda: wrap(int(random.random() < 0.5)), reference, [()])
+
+
+@dataclass(frozen=True)
+class Frozen:
+    genes: list
+
+
+@pytest.mark.parametrize("result", [Frozen([0]), UserString("01")])
+def test_a_result_that_cannot_be_counted_is_no_exception_of_the_call(result):
+    with pytest.raises(ea.InputError, match="cannot be counted"):
+        law_of(lambda: result)
 
 
 def test_several_arguments_and_a_partial():

@@ -84,6 +84,14 @@ def through_a_dict():
     return table[set(table).pop()]
 
 
+def sizes_in_order():
+    return [len(group) for group in {frozenset(ids(1)), frozenset(ids(2))}]
+
+
+def some_bits(key):
+    return set(map(key, ids(1))).pop() >> 40 & 1
+
+
 @dataclass(frozen=True)
 class Hashed:
     id: UUID = field(default_factory=uuid4)
@@ -109,6 +117,9 @@ REACHING = {
     "one order of many": (one_order_of_many, "order of a set"),
     "a set made from a dict": (through_a_dict, "order of a set"),
     "a set of tuples": (lambda: set(zip(ids(2), "ab", strict=True)).pop()[1], "order of a set"),
+    "a set of frozensets": (sizes_in_order, "order of a set"),
+    "a hash passed as a key": (lambda: some_bits(SAVED_HASH), "depends on an id"),
+    "a key of the result": (lambda: {uuid4(): 1}, "reads the value"),
     "a set with a number": (lambda: type({uuid4(), 3}.pop()) is int, "order of a set"),
 }
 

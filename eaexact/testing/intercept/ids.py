@@ -9,15 +9,17 @@ set. Two ids are taken never to be equal. Anything else makes the script lose tr
 - A set shows its members' hashes by its order. So a path on which an id was hashed is run again
   with hashes that put sets in other orders. Its outcome must stay, and so must the sequence in
   which ids are looked up and compared, which changes as soon as code works through such a set.
+
+The last check is evidence, not proof. It can miss code that acts on one rare order of a large set,
+and that tells the members apart without hashing or comparing an id.
 """
 
 from __future__ import annotations
 
-import gc
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache
-from types import CodeType, FrameType
+from types import CodeType
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -27,8 +29,8 @@ from eaexact.testing.intercept.places import Place, here
 
 SLOT_BITS = 3  # The smallest set has eight slots, and picks one by a hash's lowest bits.
 STEERED_BITS = 18  # So many low bits of a hash are chosen, which covers any set of a small call.
-# A tuple scrambles its members' hashes, so their order can only be left to chance. Two tuples
-# then keep their order through so many runs with a probability of about 1e-9.
+# A tuple or a frozenset scrambles its members' hashes unseen, so orders are also left to chance.
+# Two members then keep their order through so many runs with a probability of about 1e-8.
 SHUFFLES = 30
 _HASH_MODULUS = sys.hash_info.modulus  # An integer's hash is its remainder by this, 2^k - 1.
 _LOOKUPS = frozenset(
@@ -58,7 +60,6 @@ class Ids:
         self.uses: list[tuple[int | None, ...]] = []  # These are the lookups and the comparisons.
         self.made: Place | None = None  # The first was made here.
         self.hashed = False
-        self.in_tuple = False  # Whether one may have been hashed as a part of a tuple.
 
     def new(self) -> bytes:
         """The random bytes of a new id, whose hash ends as the layout says."""
@@ -85,8 +86,7 @@ class Ids:
         for shift in range(0, len(self.numbers).bit_length(), SLOT_BITS):
             masks = (0, -1, 1, 2) if len(self.numbers) > 2 else (0, -1)
             yield from (Layout(shift, mask) for mask in masks if shift or mask)
-        if self.in_tuple:
-            yield from [Layout(mask=None)] * SHUFFLES
+        yield from [Layout(mask=None)] * SHUFFLES
 
 
 @cache
@@ -108,17 +108,6 @@ def _is_lookup(code: CodeType, offset: int) -> bool:
         if (step.positions.lineno, step.positions.col_offset) == (line, column)
     ]
     return column is not None and bool(names) and names[-1] in _CONTAINER_CALLS
-
-
-_tuple_sites: dict[tuple[CodeType, int], bool] = {}
-
-
-def _in_tuple(one: UUID, frame: FrameType) -> bool:
-    """Whether a tuple holds the id. The whole heap is searched, so once for each instruction."""
-    site = frame.f_code, frame.f_lasti
-    if site not in _tuple_sites:
-        _tuple_sites[site] = any(issubclass(type(held), tuple) for held in gc.get_referrers(one))
-    return _tuple_sites[site]
 
 
 def watched_methods(
@@ -145,7 +134,6 @@ def watched_methods(
             if not _is_lookup(frame.f_code, frame.f_lasti):
                 lose("takes the hash of an id from uuid4", ids.made)
             ids.hashed = True
-            ids.in_tuple |= _in_tuple(one, frame)
             ids.uses.append((ids.numbers[value],))
         return hash(value)
 

@@ -95,7 +95,7 @@ def assert_valid_permutations(
     Args:
         operator: A mutation `operator(order)` or a crossover `operator(first, second)`. If it can
             be called with one argument, it is a mutation. One that takes `*parents` is refused.
-        inputs: Permutations, or pairs of them. The defaults have 2 to 5 genes, or to 6 in pairs.
+        inputs: Permutations, or pairs of them. The defaults have 2 to 6 genes, or to 7 in pairs.
         **options: Those of `assert_law`, such as `sizes` and `accept`.
 
     >>> from deap import tools

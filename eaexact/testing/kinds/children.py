@@ -13,7 +13,7 @@ every input, or it could prefer the fitter child, which is a selection.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
 from typing import Any, NamedTuple, cast
 
 from eaexact.arithmetic.protocol import Arithmetic
@@ -27,6 +27,7 @@ STRAIGHT: Order = (1,)
 REVERSED: Order = (-1,)
 EITHER: Order = (1, -1)
 ORDERS = (STRAIGHT, REVERSED, EITHER)
+_WRAPPERS = (list, tuple)  # Libraries return their children in these.
 
 
 class Convention(NamedTuple):
@@ -47,7 +48,10 @@ def _holds(returned: object, member: list[Any]) -> bool:
     """Whether this very list was returned, alone or within lists and tuples."""
     if returned is member:
         return True
-    return isinstance(returned, list | tuple) and any(_holds(item, member) for item in returned)
+    if not isinstance(returned, _WRAPPERS):
+        return False
+    # The top level is searched first, so that a sibling's genes are seldom gone through.
+    return id(member) in map(id, returned) or any(_holds(item, member) for item in returned)
 
 
 def _is_only(returned: object, member: list[Any]) -> bool:
@@ -55,32 +59,33 @@ def _is_only(returned: object, member: list[Any]) -> bool:
     return returned is member or (_holds(returned, member) and len(cast(Sized, returned)) == 1)
 
 
-def result_of(operator: Operator, members: list[list[Any]]) -> Outcome:
-    """What the operator returns or, if that is None, the members as it has changed them.
+def returned_by(operator: Operator, parents: Sequence[Sequence[Any]]) -> Any:
+    """What the operator returns on fresh lists or, if that is None, the lists as it left them.
 
     An operator either works in place or leaves its parents alone. One that returns a copy lets its
     caller keep the parents, so a change in them is a fault.
     """
-    originals = list(map(list, members))
+    members = list(map(list, parents))
     returned = operator(*members)
     if returned is None:
-        return as_outcome(members)
-    if isinstance(returned, Iterator):
+        return members
+    if not isinstance(returned, _WRAPPERS) and isinstance(returned, Iterator):
         returned = list(returned)
-    changed = [member for member, old in zip(members, originals, strict=True) if member != old]
-    damaged = [member for member in changed if not _holds(returned, member)]
-    # Code that works in place may return only one of the two children.
-    if damaged and not any(_is_only(returned, member) for member in members):
-        raise DamagedParent(
-            f"it returns a copy, yet also changes a parent into {damaged[0]!s:.60}. Copy the "
-            "parents before changing them, or else return the parents themselves"
-        )
-    return as_outcome(returned)
+    for member, parent in zip(members, parents, strict=True):
+        if member == list(parent) or _holds(returned, member):
+            continue
+        # Code that works in place may return only one of the two children.
+        if not any(_is_only(returned, other) for other in members):
+            raise DamagedParent(
+                f"it returns a copy, yet also changes a parent into {member!s:.60}. Copy the "
+                "parents before changing them, or else return the parents themselves"
+            )
+    return returned
 
 
-def offspring_of(operator: Operator, members: list[list[Any]]) -> Outcome:
+def offspring_of(operator: Operator, parents: Sequence[Sequence[Any]]) -> Outcome:
     """The result, without any wrapping around a single child."""
-    result = result_of(operator, members)
+    result = as_outcome(returned_by(operator, parents))
     # Libraries wrap a single child, as DEAP does in a tuple.
     while isinstance(result, tuple) and len(result) == 1 and isinstance(result[0], tuple | str):
         result = result[0]

@@ -95,7 +95,7 @@ class OnOrders(Kind[Parents]):
 
     def run(self, operator: Operator, case: Parents) -> Outcome:
         """A mutation's outcome is its child, and a crossover's is a tuple of children."""
-        result = offspring_of(operator, [list(parent) for parent in case])
+        result = offspring_of(operator, case)
         if not isinstance(result, tuple):
             raise Unusable(f"the operator must give a list of genes, not {brief(result)}")
         several = result and isinstance(result[0], tuple)

@@ -13,9 +13,9 @@ from textwrap import shorten
 from typing import Any
 
 from eaexact.errors import InputError, LimitError, brief
-from eaexact.testing.kinds.children import result_of
+from eaexact.testing.kinds.children import returned_by
 from eaexact.testing.kinds.kind import Input, Kind, Operator, for_references
-from eaexact.testing.outcomes import GradedLaw, Outcome, Unusable
+from eaexact.testing.outcomes import GradedLaw, Outcome, Unusable, as_outcome
 from eaexact.testing.reals.laws import GeneLaw
 from eaexact.testing.reals.references import SBX, Blend, Gaussian, Polynomial, RealReference
 from eaexact.testing.reals.settings import for_each, limits, read_real
@@ -123,7 +123,7 @@ class RealGenes(Kind[Parents]):
         return f"the parent{'s' if len(case) > 1 else ''} {listed}"
 
     def run(self, operator: Operator, case: Parents) -> Outcome:
-        result = result_of(operator, list(map(list, case)))
+        result = as_outcome(returned_by(operator, case))
         try:
             return children_in(result)
         except (TypeError, IndexError):

@@ -11,12 +11,11 @@ import numpy as np
 
 from eaexact.errors import brief
 from eaexact.testing.intercept.runner import Runner
+from eaexact.testing.kinds.children import returned_by
 from eaexact.testing.kinds.kind import Operator
 from eaexact.testing.outcomes import Outcome, Raised, as_outcome, outcome_of, shown
 from eaexact.testing.reals.kinds import Parents, RealGenes, children_in
 from eaexact.testing.statistics import Floats
-
-CAREFUL_RUNS = 200  # So many go through `Kind.run`, which also looks at the parents afterwards.
 
 
 class BadRun(Exception):
@@ -51,20 +50,16 @@ class Sampler(NamedTuple):
     def children(self, case: Parents, runs: int) -> Floats:
         """The genes of so many seeded runs, indexed by child, gene and run."""
         operator = self.operator
-        careful = partial(self.kind.run, operator, case)
         genes = len(case[0])
         values = array("d")  # Children are copied at once, since an operator may reuse its lists.
         count = 0  # The first run says how many children there are.
-        with self.runner.seeded(careful):
+        with self.runner.seeded(partial(self.kind.run, operator, case)):
             for run in range(runs):
-                members = list(map(list, case))
                 try:
-                    result = careful() if run < CAREFUL_RUNS else operator(*members)
+                    result = returned_by(operator, case)
                 except Exception as error:
                     raised = Raised(type(error), str(error))
                     raise BadRun(run, f"it raises {shown(raised)}") from error
-                if result is None:
-                    result = members
                 # Lists are read directly, which is quick. An iterator must be made into one first.
                 given = _append(values, result, genes) or _append(values, as_outcome(result), genes)
                 count = count or given

@@ -304,10 +304,12 @@ def test_the_report_says_what_could_have_been_overlooked():
     assert str(idle).endswith("a wrong eta may not")
 
 
-def test_parents_must_not_be_damaged():
+@pytest.mark.parametrize("chance", [1, 0.0005])
+def test_parents_must_not_be_damaged(chance):
     def mutate(genes):
         child = each(normal)(genes)
-        genes[0] = 0.0
+        if random.random() < chance:
+            genes[0] = 0.0
         return child
 
     fails(mutate, Gaussian(0.3), "parent")

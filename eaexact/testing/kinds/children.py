@@ -17,9 +17,10 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from typing import Any, NamedTuple, cast
 
 from eaexact.arithmetic.protocol import Arithmetic
-from eaexact.probability.law import Law
+from eaexact.probability.law import Law, coin
 from eaexact.testing.kinds.kind import Case, Kind, Operator, reference_law
 from eaexact.testing.outcomes import GradedLaw, Outcome, as_outcome
+from eaexact.values.expressions import Value
 
 # An order lists slice steps, each equally likely: pair[::1] is the pair, pair[::-1] its reverse.
 Order = tuple[int, ...]
@@ -97,17 +98,26 @@ class TwoParents(Kind[Case]):
 
     arguments = ("first", "second")
 
-    def __init__(self, reference: Any, may_copy: bool) -> None:
+    def __init__(self, reference: Any, chance: Value) -> None:
         super().__init__(reference)
-        copies = ORDERS if may_copy else (STRAIGHT,)
+        self.chance = chance  # The parents are crossed with this probability, and else copied.
+        copies = (STRAIGHT,) if chance == 1 else ORDERS
         self.conventions = [Convention(crossed, copied) for copied in copies for crossed in ORDERS]
         self.one_child_conventions = self.conventions  # These fit all the cases so far.
 
     @abstractmethod
-    def children(
-        self, case: Case, ar: Arithmetic, count: int = 2, convention: Convention = AS_THE_REFERENCE
-    ) -> Law:
-        """The law of the first `count` children."""
+    def crossed(self, case: Case, ar: Arithmetic) -> Law:
+        """The law of both children, given that the parents are crossed."""
+
+    def children(self, case: Case, ar: Arithmetic, count: int, convention: Convention) -> Law:
+        """The law of the first `count` children. A case is the pair of parents, and so a copy."""
+
+        def given(crossing: bool) -> Law:
+            pairs = self.crossed(case, ar) if crossing else Law.certain(ar, case)
+            steps = Law.uniform(ar, convention.crossed if crossing else convention.copied)
+            return pairs.combine(steps, lambda pair, step: pair[::step][:count])
+
+        return coin(ar, self.chance).then(given)
 
     def _law(self, case: Case, count: int, convention: Convention) -> GradedLaw:
         return reference_law(lambda ar: self.children(case, ar, count, convention))

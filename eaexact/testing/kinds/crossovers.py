@@ -21,7 +21,7 @@ from eaexact.testing.kinds.bit_strings import (
     patterned,
     read_parent,
 )
-from eaexact.testing.kinds.children import AS_THE_REFERENCE, Convention, TwoParents
+from eaexact.testing.kinds.children import TwoParents
 from eaexact.testing.kinds.kind import (
     Input,
     Marginal,
@@ -43,8 +43,9 @@ class Crossovers(TwoParents[Parents]):
         reference = dependable(reference)
         # Only a `Masked` crossover declares "masks". It crosses with probability `rate`, and else
         # copies. Any other has no copying step that could be given an order of its own.
-        self.has_rate = "masks" in reference.symmetries
-        super().__init__(reference, may_copy=self.has_rate and reference.rate != 1)
+        has_rate = "masks" in reference.symmetries
+        self.always = replace(reference, rate=1) if has_rate else reference
+        super().__init__(reference, reference.rate if has_rate else Fraction(1))
 
     def inputs(self, sizes: Sequence[int] | None) -> list[Input]:
         couples = (("0", "1"), ("10", "01"), ("0011", "0110"))
@@ -69,29 +70,10 @@ class Crossovers(TwoParents[Parents]):
         several = isinstance(result, tuple) and result and isinstance(result[0], tuple | str)
         return tuple(map(bit_text, result if several else [result]))
 
-    def children(
-        self,
-        case: Parents,
-        ar: Arithmetic,
-        count: int = 2,
-        convention: Convention = AS_THE_REFERENCE,
-    ) -> Law:
-        """The law of the first `count` children."""
+    def crossed(self, case: Parents, ar: Arithmetic) -> Law:
         bits = len(case[0])
-        parents = [int(parent, 2) for parent in case]
-
-        def kept(pair: tuple[int, int], step: int) -> tuple[str, ...]:
-            ordered = pair[::step]
-            return tuple(format(child, f"0{bits}b") for child in ordered[:count])
-
-        def given(crossing: bool) -> Law:
-            reference = self.reference
-            if self.has_rate:
-                reference = replace(reference, rate=int(crossing))
-            steps = Law.uniform(ar, convention.crossed if crossing else convention.copied)
-            return reference.pair(ar, bits, *parents).combine(steps, kept)
-
-        return coin(ar, self.reference.rate).then(given) if self.has_rate else given(True)
+        pairs = self.always.pair(ar, bits, *(int(parent, 2) for parent in case))
+        return pairs.map(lambda pair: tuple(format(child, f"0{bits}b") for child in pair))
 
     def outcome_count(self, case: Parents) -> float:
         return self.reference.width(len(case[0]), int(case[0], 2) ^ int(case[1], 2))

@@ -12,8 +12,8 @@ from itertools import chain, pairwise, product
 from eaexact.arithmetic.protocol import Arithmetic
 from eaexact.errors import InputError, brief
 from eaexact.paths.walker import walk
-from eaexact.probability.law import Law, coin
-from eaexact.testing.kinds.children import AS_THE_REFERENCE, Convention, TwoParents, offspring_of
+from eaexact.probability.law import Law
+from eaexact.testing.kinds.children import TwoParents, offspring_of
 from eaexact.testing.kinds.kind import Input, Kind, Operator, for_references, reference_law
 from eaexact.testing.outcomes import GradedLaw, Outcome, Raised, Unusable, as_outcome
 from eaexact.testing.permutations import PermutationCrossover, PermutationMutation
@@ -154,22 +154,11 @@ class OrderCrossovers(OnOrders, TwoParents[Parents]):
     name = "permutation crossover"
 
     def __init__(self, reference: PermutationCrossover) -> None:
-        super().__init__(reference, may_copy=reference.rate != 1)
+        super().__init__(reference, reference.rate)
 
     def outcome_count(self, case: Parents) -> float:
         return self.reference.outcome_count(*case)
 
-    def children(
-        self,
-        case: Parents,
-        ar: Arithmetic,
-        count: int = 2,
-        convention: Convention = AS_THE_REFERENCE,
-    ) -> Law:
-        def given(crossing: bool) -> Law:
-            reference = replace(self.reference, rate=int(crossing))
-            pairs = walk(ar, lambda rng: as_outcome(reference(*case, rng)))
-            steps = Law.uniform(ar, convention.crossed if crossing else convention.copied)
-            return pairs.combine(steps, lambda pair, step: pair[::step][:count])
-
-        return coin(ar, self.reference.rate).then(given)
+    def crossed(self, case: Parents, ar: Arithmetic) -> Law:
+        always = replace(self.reference, rate=1)
+        return walk(ar, lambda rng: as_outcome(always(*case, rng)))

@@ -15,6 +15,7 @@ from eaexact.operators.parts import set_fields
 from eaexact.probability.law import Law, binomial, coin
 from eaexact.testing.comparing import difference
 from eaexact.testing.failures import as_typed
+from eaexact.testing.kinds.children import AS_THE_REFERENCE, TwoParents
 from eaexact.testing.kinds.kind import Marginal, for_references, reference_law
 from eaexact.testing.outcomes import GradedLaw, Outcome
 from eaexact.testing.reals.kinds import Parents, RealGenes
@@ -109,33 +110,33 @@ def _taken_count(ar: Arithmetic, reference: BinomialCrossover, places: int, gene
 
 
 @for_references(BinomialCrossover)
-class BinomialCrossovers(RealGenes):
+class BinomialCrossovers(RealGenes, TwoParents[Parents]):
     name = "crossover of real genes"
-    arguments = ("first", "second")
     lengths = (1, 2, 3, 4)
     reference: BinomialCrossover
 
-    def laws(self, case: Parents) -> Iterator[GradedLaw]:
-        return self._laws(self.reference, case)
+    def __init__(self, reference: BinomialCrossover) -> None:
+        super().__init__(reference, reference.chance)
+        # A single child must be the target's, since the rate is that of the donor's genes.
+        self.one_child_conventions = [AS_THE_REFERENCE]
 
-    def _laws(self, reference: BinomialCrossover, case: Parents) -> Iterator[GradedLaw]:
-        """A single child must be the target's, since the rate is that of the donor's genes."""
-        genes = len(case[0])
-
-        def children(mask: Mask, sides: Sequence[int]) -> Outcome:
+    def crossed(self, case: Parents, ar: Arithmetic) -> Law:
+        def children(mask: Mask) -> Outcome:
             return tuple(
-                tuple(case[side ^ taken][i] for i, taken in enumerate(mask)) for side in sides
+                tuple(case[side ^ taken][i] for i, taken in enumerate(mask)) for side in (0, 1)
             )
 
-        def make(orders: Sequence[Sequence[int]], ar: Arithmetic) -> Law:
-            return _masks(ar, reference, genes, genes).combine(Law.uniform(ar, orders), children)
+        genes = len(case[0])
+        return _masks(ar, replace(self.reference, chance=1), genes, genes).map(children)
 
-        for orders in ([(0,)], [(0, 1)], [(1, 0)], [(0, 1), (1, 0)]):
-            yield reference_law(partial(make, orders))
+    def laws(self, case: Parents) -> Iterator[GradedLaw]:
+        """That of a single child comes first, since differential evolution makes only one."""
+        yield self._law(case, 1, AS_THE_REFERENCE)
+        yield from (self._law(case, 2, convention) for convention in self.conventions)
 
     def advice(self, case: Parents, law: GradedLaw) -> str:
         def fits(reference: BinomialCrossover, parents: Parents) -> bool:
-            laws = self._laws(reference, parents)
+            laws = type(self)(reference).laws(parents)
             return any(not difference(law, expected, FALSE_ALARM) for expected in laws)
 
         others = [replace(self.reference, forced=forced) for forced in FORCED]

@@ -329,6 +329,10 @@ def test_binomial_crossover():
     fails(lambda a, b: binomial(b, a), BinomialCrossover(0.25), "swap the two")
     often = sometimes(lambda a, b: (child := binomial(a, b), np.add(a, b) - child), 0.9)
     assert assert_law(often, BinomialCrossover(0.25, chance=0.9), sizes=[3]).grade == "exact"
+    shuffled = sometimes(
+        lambda a, b: random.sample([c := binomial(a, b), np.add(a, b) - c], 2), 0.9
+    )
+    assert assert_law(shuffled, BinomialCrossover(0.25, chance=0.9), sizes=[3]).grade == "exact"
     long = {"sizes": [16], "accept": "sampled", "samples": 1000}
     assert assert_law(binomial, BinomialCrossover(0.25), **long).partial
     with pytest.raises(LawError, match="the number of genes from the donor"):

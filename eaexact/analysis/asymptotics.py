@@ -6,8 +6,9 @@ at the largest sizes. If the expansion is right, each further power gains digits
 the small sizes set a floor. If a term is missing, the coefficients only drift.
 
 A coefficient's error is judged by how far it moves when the last power is dropped, and when the
-smallest sizes stand in for the largest. That is evidence and no proof, so the result is a
-conjecture.
+smallest sizes stand in for the largest. Where those moves shrink slowly, as when a lower term is of
+another kind than was fitted, the moves that are still to come are counted too. That is evidence and
+no proof, so the result is a conjecture.
 """
 
 from __future__ import annotations
@@ -47,6 +48,7 @@ MOST_UNKNOWNS = 40  # More terms than these add no digit that a float could show
 LEAST_POWERS = 3  # Fewer lower powers could not show whether the coefficients settle.
 LEAST_GAIN = 100  # The lower terms must cut the error by this factor, or the fit only drifts.
 MARGIN = 2  # An error is taken to be so many times the movement that was seen.
+SLOWEST_RATIO = 0.95  # Moves that shrink more slowly, or that grow, are taken to shrink so.
 MOST_DIGITS = 15
 
 
@@ -137,13 +139,15 @@ class Asymptotics:
 
     def __str__(self) -> str:
         written = ""
-        for term, number, constant in zip(
-            self.terms, self.coefficients, self.constants, strict=True
+        for term, number, error, constant in zip(
+            self.terms, self.coefficients, self.errors, self.constants, strict=True
         ):
-            if constant is None:
-                written += f" {'-' if number < 0 else '+'} {abs(number):.{MOST_DIGITS}g}"
-            else:
+            if constant is not None:
                 written += f" + {constant}" if constant.isalnum() else f" + ({constant})"
+            elif number == 0:  # No digit has settled, which a bare 0 would hide.
+                written += f" + (0 ± {10 * error:.0e})"
+            else:
+                written += f" {'-' if number < 0 else '+'} {abs(number):.{MOST_DIGITS}g}"
             written += "" if term == "1" else f"*{term}"
         evidence = f"from {len(self.sizes)} sizes up to {self.sizes[-1]}"
         return f"Conjecture, {evidence}: {written.removeprefix(' +').strip()} + lower terms"
@@ -154,6 +158,7 @@ class Asymptotics:
 class _Fit(NamedTuple):
     coefficients: list[arb]
     errors: list[arb]
+    drifts: list[arb]  # These are the errors that the midpoints show, with no bound on rounding.
 
 
 def asymptotics(
@@ -196,7 +201,7 @@ def asymptotics(
         values = [_ball(answer, n) for answer, n in zip(answers, ns, strict=True)]
         columns = [[to_arb(_at(term, n)) for n in ns] for term in named]
         fit = _settled(list(_fits(columns, powers, ns, values)), orders.index(min(orders)))
-        pairs = list(zip(*fit, strict=True))
+        pairs = list(zip(fit.coefficients, fit.errors, strict=True))
         if any(abs(c) > e and not SMALLEST_FLOAT < abs(c) < LARGEST_FLOAT for c, e in pairs):
             raise LimitError("a coefficient is past the range of floats", "scale its term")
         largest = orders.index(max(orders))
@@ -302,31 +307,49 @@ def _fits(
     def solved(columns: list[list[arb]], rows: range) -> list[arb]:
         matrix = arb_mat([[column[i] for column in columns] for i in rows])
         right = arb_mat([[values[i]] for i in rows])
-        return (matrix.inv() * right).entries()[: len(named)]
+        try:
+            return (matrix.inv() * right).entries()[: len(named)]
+        except ZeroDivisionError:
+            raise InputError(
+                "the terms cannot be told apart at these sizes", "leave out one that repeats others"
+            ) from None
 
     columns = list(named)
     before = solved(columns, range(len(sizes) - len(columns), len(sizes)))
+    earlier = [arb("inf")] * len(named)
     for lower in powers:
         fewer = columns
         columns = [*fewer, *([order.at(n) for n in sizes] for order in lower)]
         rows = range(len(sizes) - len(columns), len(sizes))
         found = solved(columns, rows)
         on_smaller = solved(fewer, rows[: len(fewer)])
-        moves = zip(found, before, on_smaller, strict=True)
-        yield _Fit(
-            found, [MARGIN * max((c - a).abs_upper(), (c - b).abs_upper()) for c, a, b in moves]
-        )
-        before = found
+        moves = [
+            max(c - a, c - b, key=arb.abs_upper)
+            for c, a, b in zip(found, before, on_smaller, strict=True)
+        ]
+        drifts = [_error(move.mid(), last.mid()) for move, last in zip(moves, earlier, strict=True)]
+        yield _Fit(found, list(map(_error, moves, earlier)), drifts)
+        before, earlier = found, moves
+
+
+def _error(move: arb, earlier: arb) -> arb:
+    """Moves that go on shrinking by the ratio r add up to 1/(1 - r) times this one."""
+    ratio = (move.abs_lower() / earlier.abs_upper()).mid()
+    if not ratio < SLOWEST_RATIO:
+        ratio = arb(SLOWEST_RATIO)
+    return (MARGIN * move.abs_upper() / (1 - ratio)).upper()
 
 
 def _settled(fits: list[_Fit], smallest: int) -> _Fit:
     """The best fit, judged by the smallest named term, whose coefficient is the least certain."""
     best = min(fits, key=lambda fit: fit.errors[smallest])
-    error = best.errors[smallest]
-    has_gained = error * LEAST_GAIN < fits[0].errors[smallest]
-    # An expansion that ends has nothing to gain, and moves only by its rounding.
-    is_whole = error < LEAST_GAIN * MARGIN * best.coefficients[smallest].rad()
-    has_digits = any(abs(c) > LEAST_GAIN * e for c, e in zip(*best, strict=True))
+    first, error = fits[0].coefficients[smallest], fits[0].errors[smallest]
+    has_gained = any(fit.drifts[smallest] * LEAST_GAIN < fits[0].drifts[smallest] for fit in fits)
+    # There is nothing to gain if the first fit already moves only by its rounding, or by less than
+    # a float could show. Later fits say nothing of that, as their rounding grows to hide a drift.
+    is_whole = error < LEAST_GAIN * MARGIN * first.rad() or error * 10**MOST_DIGITS < abs(first)
+    pairs = zip(best.coefficients, best.errors, strict=True)
+    has_digits = any(abs(c) > LEAST_GAIN * e for c, e in pairs)
     if not ((has_gained or is_whole) and has_digits):
         raise LimitError(
             "these terms do not fit, since their coefficients do not settle",

@@ -45,6 +45,30 @@ def test_the_one_plus_one_ea_on_leading_ones(numbers):
     assert found.constants == ["(e - 1)/2"] or numbers == {"float": True}
 
 
+def test_floats_do_not_hide_a_missing_term():
+    for f, terms in (
+        (lambda n: n**1.01, ["n"]),
+        (lambda n: n * n + math.sqrt(n), ["n^2", "n"]),
+        (lambda n: n / (1 + math.log(n)), ["n/log(n)"]),
+    ):
+        with pytest.raises(ea.LimitError, match="do not fit"):
+            ea.asymptotics(f, SIZES, terms=terms)
+    found = ea.asymptotics(lambda n: float(onemax(n)), SIZES, terms=TERMS[:2])
+    assert found.coefficients == [2.718, -1.89]
+
+
+def test_a_lower_term_of_another_kind_gives_no_wrong_digit():
+    assert ea.asymptotics(lambda n: n * n + ea.log(n), SIZES, terms=["n^2"]).coefficients == [1]
+    assert ea.asymptotics(lambda n: 3**n + 2**n, SIZES, terms=["3^n"]).constants == ["1"]
+    with pytest.raises(ea.LimitError, match="do not fit"):
+        ea.asymptotics(lambda n: n * n + n * ea.log(n), SIZES, terms=["n^2"])
+
+
+def test_a_coefficient_with_no_digit_is_not_shown_as_zero():
+    found = ea.asymptotics(lambda n: 2.0**n + n, SIZES, terms=["2^n", "n"])
+    assert "1*2^n + (0 ± 1e+101)*n" in str(found)
+
+
 def test_roots_and_exponentials():
     found = ea.asymptotics(lambda n: math.comb(2 * n, n), SIZES, terms=["4^n/sqrt(n)"])
     assert found.coefficients[0] == pytest.approx(math.pi**-0.5, rel=1e-9)
@@ -93,6 +117,7 @@ def test_every_digit_given_is_right(coefficients):
         (abs, [10, 20], ["n"], "too few"),
         (abs, SIZES, [], "no term"),
         (abs, SIZES, ["n", "2*n"], "grow alike"),
+        (abs, SIZES, ["2^n", "exp(n*log(2))"], "told apart"),
         (abs, SIZES, ["n*k"], "symbols k, n"),
         (abs, SIZES, ["log(log(n))"], "growth of"),
         (abs, range(20), ["n"], "a size"),

@@ -52,6 +52,10 @@ class Banded(ABC):
     def fitness(self, ar: Arithmetic) -> tuple[Array, Array]:
         """The positive and the negative part of each state's fitness, neither with a sign."""
 
+    def never_returns(self, ar: Arithmetic) -> bool:
+        """Whether the whole chain is known never to return to a state that it has left."""
+        return False
+
     def time_bits(self, ar: Arithmetic) -> int:
         """A guess at log2 of the longest mean time. A poor one costs time, and nothing else."""
         return 2 * self.size.bit_length() + 2

@@ -18,6 +18,7 @@ import numpy as np
 from eaexact.arithmetic.algebraic import Algebraic, Known, NoExactForm, is_rational, least_fraction
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar, memoized
 from eaexact.caching import cached_property
+from eaexact.chains.bands import escape
 from eaexact.chains.graph import Graph, row_of
 from eaexact.chains.passage import Clock, smallest
 from eaexact.chains.protocol import MarkovChain, State
@@ -156,7 +157,11 @@ def period(rows: Sequence[Row | None], seeds: Array) -> int:
 def escape_rate(ar: Arithmetic, model: MarkovChain, clock: Clock) -> Scalar:
     """The least rate of a class short of the target. A smaller chain with the same time has the
     same rate, since it is the rate at which P(T > t) falls."""
-    _, classes = waiting(ar, smallest(ar, model, clock))
+    model = smallest(ar, model, clock)
+    in_band = escape.rate(ar, model)
+    if in_band is not None:
+        return in_band
+    _, classes = waiting(ar, model)
     return least_rate(ar, classes)
 
 

@@ -100,6 +100,12 @@ class OneParent(Banded):
         gains = ar.array(ar.number(value) if value > 0 else ar.zero for value in values)
         return gains, ar.array(ar.number(-value) if value < 0 else ar.zero for value in values)
 
+    def never_returns(self, ar: Arithmetic) -> bool:
+        """That is so if each move gains fitness."""
+        if self.least_gain is None:
+            return False
+        return self.least_gain > 0 or len(np.unique(_levels(ar, self.ea))) == self.size
+
     def time_bits(self, ar: Arithmetic) -> int:
         """Under plus selection, the best local optimum needs each bit of a jump to flip."""
         usual = super().time_bits(ar)

@@ -251,6 +251,28 @@ def test_the_gap_of_a_large_chain_in_floats(kind):
     assert near(chain.spectral_gap(float=True), gap)
 
 
+@pytest.mark.parametrize("numbers", WAYS[1:])
+def test_an_elitist_rate_on_many_bits_comes_from_a_band(numbers):
+    def rate(problem, **options):
+        with ea.limits(seconds=5):  # Whole rows would take minutes.
+            return ea.Plus(problem, size=1, **options).hitting_time(**numbers).escape_rate
+
+    bits = 10_000 if numbers.get("float") else 2000
+    p = Fraction(1, bits)
+    agrees(rate(ea.OneMax(bits), start="zeros"), p * (1 - p) ** (bits - 1), numbers)
+    agrees(rate(ea.LeadingOnes(bits)), p * (1 - p) ** (bits - 1), numbers)
+    agrees(rate(ea.Jump(bits, 3)), p**3 * (1 - p) ** (bits - 3), numbers)
+
+
+def test_a_band_counts_only_the_states_that_the_start_leads_to():
+    def rate(start):
+        model = ea.Plus(ea.OneMax(400), size=1, mutation=ea.FlipExactly(2), start=[start])
+        return model.hitting_time(float=True).escape_rate
+
+    assert near(rate("0" * 400), 1 / math.comb(400, 2))
+    assert rate("0" * 399 + "1") == 0
+
+
 def test_a_law_in_floats_is_clear_of_underflow():
     e = Fraction(1, 10)
     chain = stopping([[1 - e**175 - e**155, e**175], [e**118, 1 - e**118 - e**14]])

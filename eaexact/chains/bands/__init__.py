@@ -6,5 +6,6 @@ negligible. If the band grows too wide for that, the question gives None, and wh
 
     choice      when a band pays
     moments     the moments of a hitting time
+    escape      its escape rate, where the chain never returns to a state
     steps       its distribution and quantiles, and the best fitness by generation
 """

@@ -112,6 +112,9 @@ class _Band(Banded):
     def fitness(self, ar: Arithmetic) -> tuple[Array, Array]:
         return counts(ar, self.size) * ar.one, ar.zeros(self.size)
 
+    def never_returns(self, ar: Arithmetic) -> bool:
+        return True
+
     def shape(self, ar: Arithmetic, bits: int) -> Shape | None:
         chain = self.chain
         reach = self._lost_bits(bits)

@@ -48,6 +48,9 @@ AGREEMENT = 1e-13  # Two runs in floats with different roundings must agree so c
 LEAST_BITS = 8  # A square with fewer says nothing more.
 FEWEST_SQUARES = 12  # A job is costed at so many until it has done them.
 
+# The logarithm of a matrix's spectral radius. A second run is told so, and makes other errors.
+LogRadius = Callable[[Array, bool], float]
+
 
 def check_products(ar: Arithmetic, size: int, products: int, kept: int, height: float = 0) -> None:
     """Refuse so many products of square matrices, of which some are `kept`, if they do not fit."""
@@ -109,25 +112,25 @@ def gap_in_floats(ar: Arithmetic, matrix: Array) -> float:
     raise Imprecise("the second eigenvalue is too sensitive for floats")
 
 
-def _gap_from(power: Array, exponent: int, log_radius: Callable[[Array], float]) -> float | None:
+def _gap_from(power: Array, exponent: int, log_radius: LogRadius) -> float | None:
     """An eigenvalue that rounding moves is found out by a second run on shaken entries. The rows
     that are taken away are those of a likely state, so that the rows of such states stay small."""
     likely = power[power.diagonal().argmax()]
-    first = -math.expm1(log_radius(power - likely) / exponent)
+    first = -math.expm1(log_radius(power - likely, False) / exponent)
     if not first * exponent > LEAST_DECAY:
         return None
     shaken = power * np.random.default_rng(0).uniform(1 - SHAKE, 1 + SHAKE, power.shape)
     shaken -= likely @ power
-    second = -math.expm1(log_radius(shaken) / exponent)
+    second = -math.expm1(log_radius(shaken, True) / exponent)
     return first if abs(first - second) < AGREEMENT * first else None
 
 
-def _by_arnoldi(matrix: Array) -> float:
+def _by_arnoldi(matrix: Array, is_second: bool) -> float:
     """The logarithm of the spectral radius, or NaN unless the largest eigenvalues stand so far
     apart from the rest that ARPACK finds them at once."""
     from scipy.sparse.linalg import ArpackError, eigs
 
-    start = np.random.default_rng(0).normal(size=len(matrix))
+    start = np.random.default_rng(int(is_second)).normal(size=len(matrix))
     try:
         values = eigs(matrix, 2, v0=start, ncv=30, maxiter=3, return_eigenvectors=False)
     except ArpackError:
@@ -139,9 +142,13 @@ def _norm(matrix: Array) -> float:
     return float(abs(matrix).sum(axis=1).max())
 
 
-def _log_radius(ar: Arithmetic, matrix: Array) -> float:
-    """Each square is scaled to norm 1, and the logarithms of the scales are summed."""
-    if len(matrix) > FEWEST_FOR_ARNOLDI and not math.isnan(quick := _by_arnoldi(matrix)):
+def _log_radius(ar: Arithmetic, matrix: Array, is_second: bool) -> float:
+    """Each square is scaled to norm 1, and the logarithms of the scales are summed.
+
+    In a chain with a strong drift, the eigenvalues can turn on entries that are far too small to
+    keep. So where the first run drops an entry, the second raises it to the limit.
+    """
+    if len(matrix) > FEWEST_FOR_ARNOLDI and not math.isnan(quick := _by_arnoldi(matrix, is_second)):
         return quick
     total = 0.0
     for doublings in range(FLOAT_SQUARES):
@@ -149,7 +156,8 @@ def _log_radius(ar: Arithmetic, matrix: Array) -> float:
         if norm == 0:
             return -math.inf
         total += math.log(norm) / 2**doublings
-        matrix = flushed(ar, matrix / norm)
+        matrix = matrix / norm
+        matrix[abs(matrix) < NEGLIGIBLE] = NEGLIGIBLE if is_second else 0
         check_products(ar, len(matrix), 2 * doublings, 2)
         square = matmul(ar, matrix, matrix)
         leading = np.vdot(square, matrix) / np.vdot(matrix, matrix)

@@ -273,6 +273,18 @@ def test_a_band_counts_only_the_states_that_the_start_leads_to():
     assert rate("0" * 399 + "1") == 0
 
 
+@pytest.mark.parametrize("down", [Fraction(1, 10**9), Fraction(1, 10**8)])
+def test_a_gap_that_turns_on_entries_too_small_for_floats(down):
+    size, up = 40, Fraction(9, 10)
+    rows = [[0] * size for _ in range(size)]
+    for k, row in enumerate(rows):
+        row[k] = 1 - up - down
+        row[min(k + 1, size - 1)] += up
+        row[max(k - 1, 0)] += down
+    gap = up + down - 2 * math.sqrt(up * down) * math.cos(math.pi / size)
+    assert near(ea.Chain(rows).spectral_gap(float=True), gap)
+
+
 def test_a_law_in_floats_is_clear_of_underflow():
     e = Fraction(1, 10)
     chain = stopping([[1 - e**175 - e**155, e**175], [e**118, 1 - e**118 - e**14]])

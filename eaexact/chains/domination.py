@@ -53,7 +53,8 @@ class Domination:
     Args:
         holds: True, False or UNDECIDED.
         horizon: The last t that was asked about, or None for every t.
-        time: The first t at which it fails, or else the first at which it cannot be told.
+        time: The first t at which it is shown to fail, or else the first at which it cannot be
+            told. With `digits`, it may also fail at an earlier t, by less than they can show.
 
     >>> import eaexact as ea
     >>> time = ea.Chain([["1/2", "1/2"], [0, 1]], target=1).hitting_time()

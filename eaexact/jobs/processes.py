@@ -109,7 +109,11 @@ class Job(Future[R]):
         self._settings = Settings(local=_is_local(executor), variables=environment)
         self.imports: set[str] = set()
         self._inputs = present_inputs()
-        self._send()
+        try:
+            self._send()
+        except BaseException:  # An interrupt may come when it has begun, and no caller has it yet.
+            self.cancel()
+            raise
         self.add_done_callback(self._pass_on_cancelling)
 
     def _pass_on_cancelling(self, _: Future[R]) -> None:

@@ -175,6 +175,19 @@ def test_an_interrupted_sweep_ends_its_point_and_the_next_does_not_wait(executor
     assert again.answers == [Fraction(192, 103)]
 
 
+def test_an_interrupt_while_a_job_is_being_sent_ends_it(tmp_path):
+    class Interrupted(ThreadPoolExecutor):
+        def submit(self, *args):
+            super().submit(*args)
+            while not any(tmp_path.iterdir()):
+                time.sleep(0.02)
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ea.sweep(sleeper(tmp_path), {"size": [1]}, executor=Interrupted(1))
+    assert_ends(tmp_path)
+
+
 def test_a_worker_that_dies_is_reported_when_its_pipe_raises_einval(monkeypatch):
     def send(*_):
         for worker in pool.busy:

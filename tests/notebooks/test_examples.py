@@ -25,7 +25,13 @@ def test_it_is_stored_without_outputs(path):
 def test_it_runs_and_draws_one_picture(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     with started(tmp_path) as kernel:
-        NotebookClient(notebook, km=kernel.manager, timeout=SECONDS).execute()
+        runner = NotebookClient(notebook, km=kernel.manager, timeout=SECONDS)
+        try:
+            runner.execute()
+        finally:
+            # An open socket would keep redialling, at times drawn from C's rand(). Later tests
+            # would blame those draws on the operators that they walk.
+            runner.kc.stop_channels()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert sum("image/png" in output.get("data", ()) for output in outputs) == 1
     assert not [output for output in outputs if "Warning" in output.get("text", "")]

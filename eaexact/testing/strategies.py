@@ -37,6 +37,7 @@ from eaexact.operators.selection import (
     Tournament,
     Uniform,
 )
+from eaexact.operators.sometimes import Sometimes
 from eaexact.operators.vocabulary import Vocabulary
 from eaexact.testing import examples
 from eaexact.testing.references import ENTRANTS, LinearRank, TournamentVariant
@@ -227,6 +228,7 @@ def mutations(bits: int = 1, *, also: Iterable[Any] = ()) -> SearchStrategy[Muta
         st.integers(1, 3).map(HeavyTailed) if bits >= HeavyTailed.least_bits else st.nothing(),
         st.just(examples.SetOne()) | rates().map(examples.FlipLast),
         rates().map(examples.OneOrAll),
+        st.builds(Sometimes, st.sampled_from([BitFlip(), OneBit()]), rates()),
         _own(also).filter(lambda mutation: mutation.least_bits <= bits),
     )
 

@@ -11,7 +11,7 @@ not whole there, and else along a plane on which a factor vanishes.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -148,24 +148,24 @@ def on_face(side: Side, fixed: Point) -> Side:
     except (InputError, ZeroDivisionError) as trouble:
         raise Doubt(f"at {written(own)}, {trouble}") from None
     current().second_opinion.confirm(found)
-    return replace(found, nonzero=(*found.nonzero, *_nonzero_on_face(side, own)))
+    # A face may drop a part of the side: p/(p + x²) is 0 at p = 0, but has no value at x = 0.
+    nonzero = (*found.nonzero, *_still_varying(side.nonzero, own))
+    positive = tuple(_still_varying(definedness(side.generators), own))
+    return replace(found, nonzero=nonzero, positive=positive)
 
 
-def _nonzero_on_face(side: Side, fixed: Point) -> Iterator[Value]:
-    """What the side divides by, or takes a logarithm or a root of, as far as that still varies.
-
-    A face may drop these from the side: p/(p + x²) is 0 at p = 0, but has no value at x = 0.
-    """
-    for needed in (*side.nonzero, *definedness(side.generators)):
+def _still_varying(values: Iterable[Value], fixed: Point) -> Iterator[Value]:
+    """These values on a face, but for those that are constant there."""
+    for value in values:
         with suppress(InputError):  # Only a model's formula fails here, and the model replaces it.
-            on_it = substitute(needed, fixed)
+            on_it = substitute(value, fixed)
             if symbols_of(on_it) and sign(on_it) is None:
                 yield on_it
 
 
 def requirements(side: Side) -> Iterator[tuple[Quotient, Signs, str]]:
     """Functions with the signs that they have wherever the side is its formula, and smooth."""
-    for value in dict.fromkeys((*side.conditions, *definedness(side.generators))):
+    for value in dict.fromkeys((*side.conditions, *side.positive, *definedness(side.generators))):
         yield as_quotient(value), POSITIVE, f"the formula holds only where {condition_text(value)}"
     for value in side.nonzero:
         yield as_quotient(value), NONZERO, f"a side divides by {value}"

@@ -67,6 +67,7 @@ class Side:
         origins: The user's SymPy symbols, which may carry assumptions.
         truth: Gives the value at any point, by solving a model again if need be.
         written: The symbols of an expression or of a formula's model, though they may cancel.
+        positive: What must be positive for terms to be defined that have vanished on a face.
     """
 
     value: Fraction | Ball | Quotient
@@ -74,6 +75,7 @@ class Side:
     origins: tuple[Any, ...] = ()
     truth: Callable[[Assignment], object] | None = None
     written: frozenset[str] = frozenset()
+    positive: tuple[Value, ...] = ()
 
     @property
     def function(self) -> Quotient:

@@ -135,3 +135,10 @@ def test_a_symbol_e_is_told_from_the_number(on):
 def test_sides_that_print_alike_are_said_to_differ_later():
     assert witness(at_most, "1/3 + 1e-20", "1/3 + 1e-21").endswith("in later digits")
     assert witness(greater, "1/3", "1/3") == "1/3 ≤ 1/3"
+
+
+@pytest.mark.parametrize("side", ["p*sqrt(x)", "p*log(x)", "p*x^(1/3)"])
+def test_a_face_that_drops_a_term_still_needs_it_to_be_real(side):
+    positive(side, on=["0 <= p <= 0", "1 < x < 2"])
+    with pytest.raises(Doubt):
+        positive(side, on=["0 <= p <= 0", "-2 < x < -1"])

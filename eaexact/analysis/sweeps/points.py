@@ -196,8 +196,8 @@ class Sweep(Shown, Generic[A]):
     def to_pandas(self, *, exact: bool = False) -> DataFrame:
         """A data frame with a row for each point, and for each generation if it has several.
 
-        Its columns are the parameters, the answers, and "error" if any point failed. If that name
-        is taken, it is "error_".
+        Its columns are the parameters, the answers, and `error` if any point failed. If that name
+        is taken, it is `error_`.
 
         Args:
             exact: Keep every value as it is. By default a column of numbers becomes floats,

@@ -204,7 +204,7 @@ class Gaussian(Continuous):
 @dataclass(frozen=True)
 class Polynomial(Continuous):
     """Polynomial mutation adds d (high - low) to a gene, where d has a density on [-1, 1] that is
-    proportional to (1 - |d|)^eta.
+    proportional to `(1 - |d|)^eta`.
 
     Args:
         eta: The distribution index, or a list with one for each gene.

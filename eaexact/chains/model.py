@@ -23,7 +23,14 @@ from eaexact.chains.protocol import Condition, MarkovChain, State, StateFunction
 from eaexact.chains.rowwise import TransitionMatrix
 from eaexact.chains.trace import Trace
 from eaexact.chains.views import Until
-from eaexact.driver.driver import Answer, Driver, Numbers, structure
+from eaexact.driver.driver import (
+    Answer,
+    Driver,
+    Numbers,
+    UnderflowingDriver,
+    check_keywords,
+    structure,
+)
 from eaexact.errors import InputError
 from eaexact.formulas.formula import Formula
 from eaexact.paths.purity.questions import one_question
@@ -107,6 +114,7 @@ class Model(MarkovChain):
         >>> model.hitting_time(fitness=1, cost="evaluations").mean
         Fraction(7, 3)
         """
+        check_keywords(numbers, TargetAndCost.__annotations__)
         first = 0
         unit = ""
         if isinstance(cost, str) and cost == "evaluations":
@@ -157,6 +165,7 @@ class Model(MarkovChain):
         >>> ea.Plus(ea.OneMax(2), size=1, start="zeros").trace([1, 2]).success
         [Fraction(1, 4), Fraction(7, 16)]
         """
+        check_keywords(numbers, Target.__annotations__)
         return Trace(self._aimed(until, fitness), generations, **numbers)
 
     def _aimed(self, until: Condition | None, fitness: Numeric) -> MarkovChain:
@@ -227,7 +236,7 @@ class Model(MarkovChain):
         [[Fraction(1, 1), 0], [Fraction(1, 1), 0]]
         """
         states = tuple(self.states())
-        ask = Driver(self, tiny_as_zero=True, **numbers)
+        ask = UnderflowingDriver(self, **numbers)
         rows = [StateLaw(row, self) for row in ask(rowwise.matrix, states)]
         with one_question():
             targets = frozenset(state for state in states if self.is_target(self.locate(state)))

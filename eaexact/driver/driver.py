@@ -25,7 +25,7 @@ short is thrown away. The Driver needs no lock.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -62,7 +62,7 @@ from eaexact.arithmetic.rational_functions import RationalFunctions
 from eaexact.arithmetic.rationals import Rationals
 from eaexact.arithmetic.widening import widening
 from eaexact.budget import current_limit, limits, metered
-from eaexact.errors import InputError, LimitError, brief
+from eaexact.errors import InputError, LimitError, UnknownWord, brief
 from eaexact.formulas.evaluation import worth_a_formula
 from eaexact.formulas.formula import Formula
 from eaexact.jobs.copying import Portable
@@ -95,6 +95,14 @@ class Numbers(TypedDict, total=False):
     arithmetic: Arithmetic | None
 
 
+def check_keywords(given: Iterable[str], own: Iterable[str] = ()) -> None:
+    """Refuse a keyword that is neither one of a question's `own` nor one of the `Numbers`."""
+    known = [*own, *Numbers.__annotations__]
+    for keyword in given:
+        if keyword not in known:
+            raise UnknownWord("keyword", keyword, known)
+
+
 @contextmanager
 def built_in_arithmetics_only() -> Iterator[None]:
     """Within the block, refuse `arithmetic=`, whose rounded Decimals could pass for exact ones."""
@@ -118,22 +126,23 @@ def audited_by(auditor: Auditor | None) -> Iterator[None]:
 class Driver:
     """Asks questions of one model, keeping the arithmetic and its memo between them.
 
-    An answer too small for a float is refused, unless `tiny_as_zero` lets it be rounded.
-
     >>> Driver(None, digits=5)(lambda ar, model: {"third": ar.one / 3})
     {'third': Ball(0.33333... +/- ...)}
     """
 
+    tiny_as_zero = False  # An answer that is too small for a float is refused.
+
     def __init__(
         self,
         model: AnyModel,
+        /,
         digits: int | None = None,
         float: bool = False,
         arithmetic: Arithmetic | None = None,
-        tiny_as_zero: bool = False,
+        **unknown: object,
     ) -> None:
+        check_keywords(unknown)
         self.model = model
-        self.tiny_as_zero = tiny_as_zero
         self.digits = read_digits(digits, float)
         self.float = float
         self.arithmetic = arithmetic
@@ -154,7 +163,7 @@ class Driver:
         return Numbers(digits=self.digits, float=self.float, arithmetic=self.arithmetic)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Driver, (self.model, self.digits, self.float, self.arithmetic, self.tiny_as_zero)
+        return type(self), (self.model, self.digits, self.float, self.arithmetic)
 
     def __call__(self, question: Question, *args: Any) -> Nested:
         # All the tries count as one question against the limits on time and memory.
@@ -295,6 +304,12 @@ class Driver:
                 return _finished(_run(ar, self.model, question, args), ar.answer)
 
         return widening(self._like_last("custom", first), attempt)
+
+
+class UnderflowingDriver(Driver):
+    """In floats, it gives 0.0 for an answer that is too small for one."""
+
+    tiny_as_zero = True
 
 
 def structure(

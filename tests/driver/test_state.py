@@ -7,6 +7,7 @@ import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import partial
 from itertools import count
 
 import pytest
@@ -218,3 +219,43 @@ def test_the_memory_limit_is_a_real_one(question):
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert b"past the limit of 0.05 GB" in done.stdout, done.stderr
     assert int(done.stdout.split()[0]) < 2 * 0.05e9
+
+
+COIN = ea.Chain([["1/2", "1/2"], [0, 1]], target=1)
+SMALL_GA = ea.GeneticAlgorithm([1, 2], size=2)
+QUESTIONS = {
+    "hitting_time": COIN.hitting_time,
+    "trace": partial(COIN.trace, 3),
+    "transition": partial(COIN.transition, 0, 1),
+    "successors": partial(COIN.successors, 0),
+    "start_probabilities": COIN.start_probabilities,
+    "matrix": COIN.matrix,
+    "stationary": COIN.stationary,
+    "spectral_gap": COIN.spectral_gap,
+    "mixing_time": COIN.mixing_time,
+    "drift": partial(COIN.drift, abs),
+    "infinite trace": partial(ea.InfinitePopulation(SMALL_GA).trace, 3),
+    "fixed_point": ea.InfinitePopulation(SMALL_GA).fixed_point,
+    "fixed_points": ea.InfinitePopulation(SMALL_GA).fixed_points,
+}
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+@pytest.mark.parametrize("keyword", ["exact", "unit", "tiny_as_zero"])
+def test_an_unknown_keyword_is_refused_by_its_name(question, keyword):
+    with pytest.raises(ea.InputError, match=f"^unknown keyword '{keyword}'"):
+        QUESTIONS[question](**{keyword: True})
+
+
+def test_the_refusal_of_a_keyword_knows_those_of_the_question():
+    with pytest.raises(ea.InputError, match="'cost': choose from until, fitness, digits, float"):
+        COIN.trace(3, cost=2)
+    with pytest.raises(ea.InputError, match="did you mean 'cost'"):
+        COIN.hitting_time(costs=2)
+
+
+@pytest.mark.parametrize("certify", [True, False, None])
+def test_a_search_does_not_hide_an_unknown_keyword(certify):
+    coin = ea.Chain([["1 - p", "p"], [0, 1]], target=1)
+    with pytest.raises(ea.InputError, match="unknown keyword 'costs'"):
+        ea.optimize(coin, costs=2, certify=certify)

@@ -14,7 +14,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from eaexact.arithmetic.protocol import Arithmetic
-from eaexact.driver.driver import Numbers
+from eaexact.driver.driver import Numbers, check_keywords
 from eaexact.errors import InputError
 from eaexact.models.boltzmann import BoltzmannTournament
 from eaexact.models.derived import Columns, Derived, DerivedTrace, Times
@@ -94,6 +94,7 @@ class InfinitePopulation(Derived):
         >>> ea.InfinitePopulation(ea.GeneticAlgorithm([1, 2], size=2)).fixed_point()
         FixedPoint(proportions=[Fraction(0, 1), Fraction(1, 1)], stable=True)
         """
+        check_keywords(numbers, ["near"])
         search = Search(self._map, self.model, **numbers)
         if near is None:
             return search.one(None)
@@ -114,4 +115,5 @@ class InfinitePopulation(Derived):
         >>> [point.stable for point in found.points]
         [False, True]
         """
+        check_keywords(numbers)
         return Search(self._map, self.model, **numbers).every()

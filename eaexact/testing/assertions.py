@@ -16,7 +16,7 @@ from typing import Any, Generic
 from eaexact.errors import InputError, brief
 from eaexact.testing import statistics
 from eaexact.testing.comparing import detectable_error, difference, fault_in, laws_on, operator_law
-from eaexact.testing.failures import LawError, explained, heading
+from eaexact.testing.failures import LawError, as_typed, explained, heading
 from eaexact.testing.intercept.runner import CHECKS, PATHS, SAMPLES, Call, Inexact, Runner
 from eaexact.testing.kinds.functions import GivenLaw
 from eaexact.testing.kinds.kind import (
@@ -28,6 +28,7 @@ from eaexact.testing.kinds.kind import (
     Marginal,
     Operator,
     cases_for,
+    is_reference_class,
     kind_for,
 )
 from eaexact.testing.outcomes import (
@@ -103,6 +104,7 @@ def assert_law(
     exact: 3 cases, 12 paths
     """
     __tracebackhide__ = True
+    _check_order(operator, reference)
     kind = kind_for(reference, **options)
     runner = Runner(accept, paths, SAMPLES if samples is None else samples, seed)
     statistics.check_false_alarm(false_alarm)
@@ -264,6 +266,31 @@ def _read_exceptions(given: Any) -> Allowed:
     if not all(isinstance(one, type) and issubclass(one, Exception) for one in classes):
         raise InputError(f"may_raise names classes such as ValueError, not {brief(given)}")
     return classes
+
+
+def _check_order(operator: object, reference: object) -> None:
+    """Refuse arguments that are swapped, where the operator would be taken for an own reference."""
+    if is_reference_class(type(reference)) or not callable(reference):
+        return
+    if callable(operator):
+        needed = _needed_arguments(operator)
+        is_reference = "rng" in needed and len(needed) > len(_needed_arguments(reference))
+    else:
+        is_reference = is_reference_class(type(operator))
+    if is_reference:
+        raise InputError(
+            f"the reference {as_typed(operator)} stands in the operator's place",
+            "swap the two, as in assert_law(operator, reference)",
+        )
+
+
+def _needed_arguments(function: Operator) -> list[str]:
+    """The names of its parameters that have no default."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:  # A compiled function may have no signature.
+        return []
+    return [parameter.name for parameter in parameters if parameter.default is parameter.empty]
 
 
 def _check_signature(operator: Operator, kind: AnyKind) -> None:

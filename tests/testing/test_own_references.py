@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import eaexact as ea
-from eaexact.testing import Inexact, LawError, Raised, assert_exact, assert_law, law_of
+from eaexact.testing import Inexact, LawError, Raised, Swap, assert_exact, assert_law, law_of
 
 
 def test_a_law_written_out():
@@ -186,3 +186,22 @@ def test_a_fault_in_the_reference_is_no_agreement():
 def test_a_bad_reference(reference, inputs, message):
     with pytest.raises(ea.InputError, match=message):
         assert_law(lambda x: 1, reference, inputs)
+
+
+def shuffled_by(order, rng):
+    return rng.shuffle(order)
+
+
+@pytest.mark.parametrize(
+    ("reference", "operator", "name"),
+    [
+        (ea.Tournament(2), lambda fitness, count: [0], "Tournament"),
+        (ea.BitFlip(), list, "BitFlip"),
+        (ea.Plus(ea.OneMax(2), size=1), lambda population: population, "the Plus model"),
+        (Swap(), random.shuffle, "Swap"),
+        (shuffled_by, random.shuffle, "shuffled_by"),
+    ],
+)
+def test_a_reference_in_the_operators_place_is_told_to_swap(reference, operator, name):
+    with pytest.raises(ea.InputError, match=f"{name}.* in the operator's place: swap the two"):
+        assert_law(reference, operator)

@@ -10,7 +10,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from typing import Any, NamedTuple, TypeVar
 
@@ -116,6 +116,11 @@ def limits(seconds: float | None = None, gigabytes: float | None = None) -> Iter
         yield
     finally:
         _limit.reset(token)
+
+
+def at_most(seconds: float) -> AbstractContextManager[None]:
+    """Within the block, the limit on time is so many seconds, unless it is less already."""
+    return limits(min(seconds, current_limit().seconds))
 
 
 def roughly(number: float) -> str:

@@ -16,7 +16,7 @@ from eaexact.analysis import critical, search
 from eaexact.analysis.optimum import Optimum
 from eaexact.analysis.symbol_spans import span_of
 from eaexact.arithmetic.answers import MAX_DIGITS
-from eaexact.budget import current_limit, limits
+from eaexact.budget import at_most, current_limit, limits
 from eaexact.chains.quantities import quantities
 from eaexact.driver.driver import built_in_arithmetics_only
 from eaexact.errors import InputError, LimitError, UnknownWord, brief
@@ -84,7 +84,7 @@ def optimize(
         maximize = not callable(quantity) and OPTIMIZABLE[quantity].maximized
 
     if certify is not False:
-        quickly = limits(seconds=min(PATIENCE, current_limit().seconds))
+        quickly = at_most(PATIENCE)
         try:
             with nullcontext() if certify else quickly, built_in_arithmetics_only():
                 formula = lift(ask(model, **clock)) if ask else model

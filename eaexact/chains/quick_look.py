@@ -9,7 +9,7 @@ import time as clock
 from collections.abc import Callable, Sequence
 
 from eaexact import unit_costs
-from eaexact.budget import current_limit, limits, watching
+from eaexact.budget import at_most, watching
 from eaexact.chains.quantities import AnyTime, AnyTrace
 from eaexact.chains.trace_tables import TRACED, usual_names
 from eaexact.display.briefly import as_decimal, needs_decimal
@@ -34,10 +34,9 @@ class _Glance:
 
     def ask(self, question: Callable[[], Cell], cure: str) -> Cell:
         """The answer, or None. `cure` says how to wait for it."""
-        seconds = min(unit_costs.SECONDS_FOR_SHOWING, current_limit().seconds)
         try:
             self._check()
-            with limits(seconds), watching(self._check):
+            with at_most(unit_costs.SECONDS_FOR_SHOWING), watching(self._check):
                 return question()
         except LimitError:
             self.notes[cure] = None

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from eaexact import unit_costs
 from eaexact.arithmetic.floats import BeyondFloats
-from eaexact.budget import OverBudget, current_limit, limits
+from eaexact.budget import OverBudget, at_most
 from eaexact.errors import LimitError
 
 R = TypeVar("R")
@@ -26,15 +26,9 @@ def best_affordable(compute: Callable[..., R], exact: bool = True) -> R:
     Fraction(192, 103)
     """
     if exact:
-        with (
-            suppress(LimitError),
-            limits(min(unit_costs.SECONDS_FOR_QUICK_EXACT, current_limit().seconds)),
-        ):
+        with suppress(LimitError), at_most(unit_costs.SECONDS_FOR_QUICK_EXACT):
             return compute()
-    with (
-        suppress(LimitError),
-        limits(min(unit_costs.SECONDS_FOR_QUICK_DIGITS, current_limit().seconds)),
-    ):
+    with suppress(LimitError), at_most(unit_costs.SECONDS_FOR_QUICK_DIGITS):
         return compute(digits=DEFAULT_DIGITS)
     try:
         return compute(float=True)

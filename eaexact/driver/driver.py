@@ -61,7 +61,7 @@ from eaexact.arithmetic.protocol import (
 from eaexact.arithmetic.rational_functions import RationalFunctions
 from eaexact.arithmetic.rationals import Rationals
 from eaexact.arithmetic.widening import widening
-from eaexact.budget import current_limit, limits, metered
+from eaexact.budget import at_most, metered
 from eaexact.errors import InputError, LimitError, UnknownWord, brief
 from eaexact.formulas.evaluation import worth_a_formula
 from eaexact.formulas.formula import Formula
@@ -269,8 +269,7 @@ class Driver:
         if not seconds:
             return None
         try:
-            quick = limits(min(seconds, current_limit().seconds))
-            with quick, self._borrowed("rationals", Rationals()) as ar:
+            with at_most(seconds), self._borrowed("rationals", Rationals()) as ar:
                 return _run(ar, self.model, question, args)
         except (Irrational, InputError):  # Running out of time is a LimitError, a kind of this.
             return None

@@ -29,7 +29,7 @@ from eaexact.arithmetic.algebraic import CircleGap
 from eaexact.arithmetic.balls import Balls
 from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, Irrational
 from eaexact.arithmetic.rationals import Rationals
-from eaexact.budget import Cost, current_limit, limits, progress
+from eaexact.budget import Cost, at_most, progress
 from eaexact.errors import InputError
 from eaexact.jobs.long_calls import interruptibly
 from eaexact.linear.matrix import flint_product, matmul, to_flint
@@ -175,15 +175,10 @@ def gap_in_balls(ar: Any, matrix: Array, exactly: Callable[[], Array]) -> arb:
     """
     gap = _by_squares(ar, matrix)
     if gap.rel_accuracy_bits() < ar.wanted:
-        with (
-            suppress(Irrational, InputError),
-            limits(
-                min(ar.bits * unit_costs.SECONDS_FOR_POLYNOMIAL_PER_BIT, current_limit().seconds)
-            ),
-        ):
-            return reduce(
-                arb.min, (each.ball(ar.bits) for each in exact_gaps(Rationals(), exactly()))
-            )
+        seconds = ar.bits * unit_costs.SECONDS_FOR_POLYNOMIAL_PER_BIT
+        with suppress(Irrational, InputError), at_most(seconds):
+            gaps = exact_gaps(Rationals(), exactly())
+            return reduce(arb.min, (each.ball(ar.bits) for each in gaps))
     return gap
 
 

@@ -15,7 +15,7 @@ from eaexact.analysis.policies.questions import Family
 from eaexact.analysis.policies.tuning import Interval
 from eaexact.analysis.symbol_spans import span_of
 from eaexact.arithmetic.answers import read_digits
-from eaexact.budget import current_limit, limits, progress
+from eaexact.budget import at_most, progress
 from eaexact.chains.model import Model, TargetAndCost
 from eaexact.driver.driver import Numbers
 from eaexact.errors import InputError, LimitError, UnknownWord, brief
@@ -166,7 +166,7 @@ def _on_interval(interval: Interval, numbers: Numbers, certify: bool | None) -> 
     insists = certify or numbers["digits"]
     if certify is not False and not numbers["float"]:
         try:
-            with nullcontext() if insists else limits(min(PATIENCE, current_limit().seconds)):
+            with nullcontext() if insists else at_most(PATIENCE):
                 return Policy(family, family.best())
         except LimitError as refusal:
             if insists:

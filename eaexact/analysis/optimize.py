@@ -23,7 +23,7 @@ from eaexact.errors import InputError, LimitError, UnknownWord, brief
 from eaexact.formulas.formula import Formula, lift
 from eaexact.formulas.series import read_point
 from eaexact.formulas.signs import LINE, Span, sample
-from eaexact.paths.user_function import UserFunction
+from eaexact.paths.user_function import UserFunction, is_function
 from eaexact.values.expressions import Expr, Numeric, Value, substitute, symbol, symbols_of
 from eaexact.values.reading import read_integer, read_sequence, read_value
 from eaexact.values.substitution import substituted
@@ -99,7 +99,7 @@ def optimize(
                 raise
 
     cost = clock.get("cost")
-    if callable(cost) and not hasattr(cost, "free_symbols"):  # SymPy's symbols are callable.
+    if is_function(cost):
         clock["cost"] = UserFunction.of(cost, "cost")
     x = symbol(name)
     low, high = span_of(model, x) if ask else model.region.span(x)

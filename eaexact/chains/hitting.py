@@ -41,7 +41,7 @@ from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.formulas.formula import Series
 from eaexact.formulas.series import Approach
 from eaexact.jobs.copying import Portable
-from eaexact.paths.user_function import UserFunction
+from eaexact.paths.user_function import UserFunction, is_function
 from eaexact.values.expressions import Expr, Numeric, symbols_of
 from eaexact.values.reading import about, read_integer, read_probability, read_value
 from eaexact.values.substitution import symbols_in
@@ -101,8 +101,7 @@ class HittingTime(Shown, Portable, Generic[N]):
         **numbers: Unpack[Numbers],
     ) -> None:
         with about("cost"):
-            varies = callable(cost) and not hasattr(cost, "free_symbols")  # SymPy's are callable.
-            step = UserFunction.of(cost, "cost") if varies else read_value(cost)
+            step = UserFunction.of(cost, "cost") if is_function(cost) else read_value(cost)
             self.clock = Clock(read_value(first), step, unit)
         self.model = model
         self.numbers = numbers

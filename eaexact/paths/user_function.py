@@ -37,6 +37,11 @@ T = TypeVar("T")
 _PRIME = "ʹ"  # It is a letter to the parser, so a symbol with it still reads back from text.
 
 
+def is_function(given: object) -> bool:
+    """Whether a setting that may be a number is a function. SymPy's symbols are callable too."""
+    return callable(given) and not hasattr(given, "free_symbols")
+
+
 class _Given(NamedTuple):
     """A function as it came in, which no substitution changes."""
 

@@ -19,7 +19,7 @@ from eaexact.budget import at_most, progress
 from eaexact.chains.model import Model, TargetAndCost
 from eaexact.driver.driver import Numbers
 from eaexact.errors import InputError, LimitError, UnknownWord, brief
-from eaexact.paths.user_function import UserFunction, symbols_read_by
+from eaexact.paths.user_function import UserFunction, is_function, symbols_read_by
 from eaexact.values.expressions import Expr, Numeric, symbol
 from eaexact.values.reading import about, read_bindings
 
@@ -91,7 +91,7 @@ def _read_timing(timing: dict[str, Any]) -> Timing:
     for name, given in timing.items():
         if name not in TargetAndCost.__annotations__:
             raise UnknownWord("option", name, ["among", "between", *TargetAndCost.__annotations__])
-        if callable(given) and not hasattr(given, "free_symbols"):  # SymPy's symbols are callable.
+        if is_function(given):
             timing[name] = UserFunction.of(given, name)
     return timing
 

@@ -16,7 +16,7 @@ from eaexact.display.table import Table
 from eaexact.driver.driver import structure
 from eaexact.errors import InputError, brief
 from eaexact.paths.rng import Rng
-from eaexact.paths.user_function import UserFunction
+from eaexact.paths.user_function import UserFunction, is_function
 from eaexact.probability.law import Law
 from eaexact.values.expressions import Numeric
 from eaexact.values.reading import read_value
@@ -103,8 +103,9 @@ class Following(Model):
             if action:
                 label = self.label(state)
                 cost = action.model.evaluations()[1]
-                varies = callable(cost)
-                costs[label] = UserFunction.of(cost, "cost").value(label) if varies else cost
+                costs[label] = (
+                    UserFunction.of(cost, "cost").value(label) if is_function(cost) else cost
+                )
         distinct = set(map(read_value, costs.values()))
         return first, costs.__getitem__ if len(distinct) > 1 else next(iter(distinct), usual)
 

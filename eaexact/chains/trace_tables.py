@@ -5,13 +5,13 @@ approximates, their difference, a simulation, or that simulation's standard erro
 number of a quantity in each generation: that of one type or state, or the only one.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from eaexact.arithmetic.answers import Exact
 from eaexact.chains.quantities import AnyModel, quantities
-from eaexact.display.cells import Cell
+from eaexact.display.cells import Cell, sorted_labels
 from eaexact.display.plots import Curve, Panel
 from eaexact.display.table import Table
 from eaexact.wording import in_words
@@ -43,7 +43,8 @@ class Traces:
                 return dict(enumerate(self.model.type_names()))
             case "by state":
                 laws = (law for side in self.sides.values() for law in side[name])
-                return {state: state for state in _in_order(laws)}
+                states = sorted_labels(state for law in laws for state in law)
+                return {state: state for state in states}
         raise ValueError(f"a trace cannot show {name}, whose shape is {TRACED[name].shape}")
 
     def series(self, side: str, name: str, key: Hashable) -> list[Cell]:
@@ -142,12 +143,3 @@ def usual_names(model: AnyModel, traced: AnyModel | None = None) -> list[str]:
     optimizes = not (model.symbols or getattr(model, "targets_diversity_loss", False))
     wanted = ["success", "best"] if optimizes else ["success"]
     return [name for name in wanted if name in (traced or model).quantities] or ["proportions"]
-
-
-def _in_order(laws: Iterable[Mapping[Hashable, Cell]]) -> list[Any]:
-    """Their states, sorted if they can be compared, and else as they come."""
-    states: list[Any] = list({state: None for law in laws for state in law})
-    try:
-        return sorted(states)
-    except TypeError:
-        return states

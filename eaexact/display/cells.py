@@ -7,6 +7,7 @@ if it has any. None is a blank.
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -137,15 +138,29 @@ def domains_of(data: Nested) -> list[str]:
     return list(dict.fromkeys(domain for domain in domains if domain))
 
 
+def domain_notes(data: Nested) -> list[str]:
+    """A sentence for each domain of the formulas in the data."""
+    return [f"Formulas hold where {domain}." for domain in domains_of(data)]
+
+
 def notes_of(data: Nested) -> list[str]:
     """Where the formulas in the data hold, and the weakest guarantee among its answers."""
-    domains = [f"Formulas hold where {domain}." for domain in domains_of(data)]
+    domains = domain_notes(data)
     return [*domains, f"Arithmetic: {arithmetic_of(data)}."] if are_answers(data) else domains
 
 
 def are_answers(data: Nested) -> bool:
     """Whether all are numbers whose guarantee is known, unlike those of a user's own arithmetic."""
     return all(kind_of(cell) or isinstance(cell, int) for cell in leaves(data))
+
+
+def sorted_labels(labels: Iterable[Cell]) -> list[Cell]:
+    """The distinct labels: rising if they can be compared, and else as they come."""
+    distinct = list(dict.fromkeys(labels))
+    try:
+        return sorted(distinct)
+    except TypeError:
+        return distinct
 
 
 def whole_text(cell: Cell) -> str:

@@ -2,7 +2,7 @@
 
 from eaexact.arithmetic.nested import Nested
 from eaexact.chains.model import Model
-from eaexact.display.cells import arithmetic_of, domains_of
+from eaexact.display.cells import arithmetic_of, domain_notes
 from eaexact.errors import brief
 from eaexact.models.simulation import Simulation
 from eaexact.values.expressions import text
@@ -44,6 +44,6 @@ def provenance(answers: Nested, space: str) -> dict[str, str]:
 
 def notes_on(answers: Nested, space: str) -> list[str]:
     """The same for a reader, with the domain of any formula."""
-    domains = [f"Formulas hold where {domain}." for domain in domains_of(answers)]
+    domains = domain_notes(answers)
     states = "the chain's own states" if space == "states" else space
     return [*domains, f"Arithmetic: {arithmetic_of(answers)}. State space: {states}."]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 from eaexact import unit_costs
@@ -16,7 +16,7 @@ from eaexact.caching import cached_property
 from eaexact.chains.by_state import ByState
 from eaexact.chains.model import Model
 from eaexact.chains.protocol import State, StateFunction
-from eaexact.display.cells import Cell, short_text
+from eaexact.display.cells import Cell, short_text, sorted_labels
 from eaexact.display.notebook import Shown
 from eaexact.display.plots import MAX_LABELLED_STATES, Axes, Curve, FileName, Panel, show
 from eaexact.display.table import Table
@@ -56,7 +56,7 @@ class Policy(Shown, Portable):
         self._family = _family
         self._found = _found
         self._by_drift = _by_drift
-        chosen = {state: _found.chosen[state] for state in _in_order(_found.chosen)}
+        chosen = {state: _found.chosen[state] for state in sorted_labels(_found.chosen)}
         self._names = {state: action.name for state, action in chosen.items() if action}
         self._states = list(chosen)
         self.mean: Answer = _found.mean
@@ -232,14 +232,6 @@ class Policy(Shown, Portable):
             return "ones", [ones for ((ones, _),) in self._names], []
         names = list(map(in_words, self.policy)) if len(self._names) <= MAX_LABELLED_STATES else []
         return self.space, list(range(len(self._names))), names
-
-
-def _in_order(states: Iterable[State]) -> list[State]:
-    """Rising if they have an order, and else as they were found."""
-    try:
-        return sorted(states)
-    except TypeError:
-        return list(states)
 
 
 def _as_numbers(names: list[Name]) -> list[Cell] | None:

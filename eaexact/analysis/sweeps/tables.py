@@ -14,7 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eaexact.chains.quantities import QUANTITIES
-from eaexact.display.cells import Cell, are_answers, arithmetic_of, domains_of, kind_of, to_float
+from eaexact.display.cells import (
+    Cell,
+    are_answers,
+    arithmetic_of,
+    domain_notes,
+    kind_of,
+    to_float,
+)
 from eaexact.display.plots import Curve, Panel
 from eaexact.display.table import Table
 from eaexact.errors import InputError, UnknownWord, brief
@@ -104,7 +111,7 @@ def word(value: Any) -> str:
 def notes_on(rows: Sequence[Row], troubles: Sequence[str]) -> list[str]:
     """Where the formulas hold, how far the numbers do, and which points failed."""
     answers = [row.answers for row in rows if row.answers]
-    notes = [f"Formulas hold where {domain}." for domain in domains_of(answers)]
+    notes = domain_notes(answers)
     if answers and are_answers(answers):
         notes.append(f"Arithmetic: {', '.join(dict.fromkeys(map(arithmetic_of, answers)))}.")
     notes += [f"Failed {trouble}" for trouble in troubles[:LISTED_FAILURES]]

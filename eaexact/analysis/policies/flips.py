@@ -24,7 +24,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from eaexact import unit_costs
 from eaexact.analysis.policies.actions import Action
-from eaexact.analysis.policies.process import Menu, Process, RowProcess
+from eaexact.analysis.policies.process import Menu, Process, RowProcess, as_row
 from eaexact.arithmetic.protocol import Arithmetic, Array
 from eaexact.budget import Cost, progress
 from eaexact.linear.rows import Row
@@ -189,14 +189,14 @@ class FlipProcess(Process):
     def row(self, state: int, number: int) -> Row:
         law = self.action(state, number).chain.row(self.ar, self.states[state])
         to = np.array([ones for ((ones, _),) in law.outcomes])
-        return Row(to, law.weights, self.ar.total_of(law.weights, law.total))
+        return as_row(self.ar, to, law)
 
     def _menu_row(self, ar: Arithmetic, state: int, action: Action) -> Row:
         line = _line(action)
         if line is None or not np.array_equal(line.levels(ar), self._levels):
             raise self._differ(action, "order the fitness differently")
         law = line.flip_counts(ar)
-        return Row(np.array(law.outcomes), law.weights, ar.total_of(law.weights, law.total))
+        return as_row(ar, np.array(law.outcomes), law)
 
     def _outcomes_into(self, state: int, mask: Array) -> Array:
         least, most = self._flip_range(state, self.successors[state][mask] - state)

@@ -37,6 +37,11 @@ def rivals(ar: Arithmetic, values: Array, least: Scalar) -> Array:
     return ~(values > (least * (1 + ACCURACY) if ar.rounds else least))
 
 
+def as_row(ar: Arithmetic, to: Array, law: Law) -> Row:
+    """The law as a row, where `to` has the number of each outcome."""
+    return Row(to, law.weights, ar.total_of(law.weights, law.total))
+
+
 class Menu:
     """One law for each action, on numbered outcomes."""
 
@@ -275,7 +280,7 @@ class RowProcess(Process):
                 self._index[state] = len(self.states)
                 self.states.append(state)
         to = np.fromiter(map(self._index.__getitem__, law.outcomes), np.intp, len(law))
-        return Row(to, law.weights, ar.total_of(law.weights, law.total))
+        return as_row(ar, to, law)
 
     def row(self, state: int, number: int) -> Row:
         return self.menus[state].rows[number]
@@ -283,7 +288,7 @@ class RowProcess(Process):
     def _menu_row(self, ar: Arithmetic, state: int, action: Action) -> Row:
         law = action.chain.row(ar, self.states[state])
         to = np.array([self._index.get(outcome, -1) for outcome in law.outcomes])
-        return Row(to, law.weights, ar.total_of(law.weights, law.total))
+        return as_row(ar, to, law)
 
     def _by_outcome(self, state: int, columns: Array, whole: bool) -> Array:
         return columns

@@ -41,6 +41,12 @@ class Convention(NamedTuple):
 AS_THE_REFERENCE = Convention(STRAIGHT, STRAIGHT)
 
 
+def conventions_at(chance: Value | float) -> list[Convention]:
+    """Those of a crossover that crosses with this chance. At 1 it makes no copies to order."""
+    copies = (STRAIGHT,) if chance == 1 else ORDERS
+    return [Convention(crossed, copied) for copied in copies for crossed in ORDERS]
+
+
 class DamagedParent(Exception):
     """It stands for the result of an operator that returned a copy, yet changed a parent."""
 
@@ -101,8 +107,7 @@ class TwoParents(Kind[Case]):
     def __init__(self, reference: Any, chance: Value) -> None:
         super().__init__(reference)
         self.chance = chance  # The parents are crossed with this probability, and else copied.
-        copies = (STRAIGHT,) if chance == 1 else ORDERS
-        self.conventions = [Convention(crossed, copied) for copied in copies for crossed in ORDERS]
+        self.conventions = conventions_at(chance)
         self.one_child_conventions = self.conventions  # These fit all the cases so far.
 
     @abstractmethod

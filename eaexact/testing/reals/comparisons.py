@@ -24,7 +24,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eaexact.testing import statistics
-from eaexact.testing.kinds.children import ORDERS, STRAIGHT, Convention
+from eaexact.testing.kinds.children import (
+    AS_THE_REFERENCE,
+    Convention,
+    conventions_at,
+)
 from eaexact.testing.reals.kinds import Parents
 from eaexact.testing.reals.laws import AT_FIRST, AT_SECOND, REGIONS, GeneLaw
 from eaexact.testing.reals.references import Continuous
@@ -107,9 +111,9 @@ class Expected:
 
     def conventions(self) -> list[Convention]:
         """The orders in which a crossover may return its children, as for bit strings."""
-        crossed = ORDERS if self.reference.parents == 2 else (STRAIGHT,)
-        copied = crossed if self.reference.chance < 1 else (STRAIGHT,)
-        return [Convention(after, unchanged) for unchanged, after in product(copied, crossed)]
+        if self.reference.parents == 1:
+            return [AS_THE_REFERENCE]
+        return conventions_at(self.reference.chance)
 
     def branches(self, convention: Convention, child: int) -> Iterator[tuple[float, float, int]]:
         """The ways that a run can go, in each of which the genes are independent: its probability,

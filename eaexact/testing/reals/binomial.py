@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
-from functools import partial, reduce
+from functools import partial
 from itertools import pairwise
 
 from eaexact.arithmetic.protocol import Arithmetic
@@ -21,6 +21,7 @@ from eaexact.testing.outcomes import GradedLaw, Outcome
 from eaexact.testing.reals.kinds import Parents, RealGenes
 from eaexact.testing.reals.references import RealReference
 from eaexact.testing.reals.settings import Bounds, read_bounds
+from eaexact.testing.references import independent
 from eaexact.testing.statistics import FALSE_ALARM
 from eaexact.values.expressions import Numeric
 from eaexact.values.reading import read_probability
@@ -74,14 +75,13 @@ class BinomialCrossover(RealReference):
 
 def _or_copied(ar: Arithmetic, reference: BinomialCrossover, crossed: Law, copied: Outcome) -> Law:
     """The law `crossed` if the pair is crossed, and else that one outcome."""
-    copy = Law.uniform(ar, [copied])
+    copy = Law.certain(ar, copied)
     return coin(ar, reference.chance).then(lambda crossing: crossed if crossing else copy)
 
 
 def _masks(ar: Arithmetic, reference: BinomialCrossover, places: int, genes: int) -> Law:
     """The law of the mask on so many places, of a genome that may have more genes."""
-    gene = coin(ar, reference.rate).map(lambda taken: (bool(taken),))
-    drawn = reduce(lambda law, _: law.combine(gene, tuple.__add__), range(1, places), gene)
+    drawn = independent(coin(ar, reference.rate).map(bool), places)
     elsewhere = binomial(ar, genes - places, reference.rate).map(bool)
 
     def finished(state: tuple[Mask, bool], place: int) -> Mask:

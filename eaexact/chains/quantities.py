@@ -19,10 +19,10 @@ from typing import Any, Literal, TypeAlias
 
 from eaexact.chains import stationary
 from eaexact.chains.protocol import MarkovChain
+from eaexact.driver.driver import AnyModel
 from eaexact.errors import InputError
 
 # A hitting time and a trace look up here how to show themselves, so their classes lie above.
-AnyModel: TypeAlias = Any
 AnyTime: TypeAlias = Any
 AnyTrace: TypeAlias = Any
 

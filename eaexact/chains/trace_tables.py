@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from eaexact.arithmetic.answers import Exact
-from eaexact.chains.quantities import AnyModel, quantities
+from eaexact.chains.quantities import quantities
 from eaexact.display.cells import Cell, sorted_labels
 from eaexact.display.plots import Curve, Panel
 from eaexact.display.table import Table
+from eaexact.driver.driver import AnyModel
 from eaexact.wording import in_words
 
 Side = Mapping[str, Any]  # For each quantity, it has an entry for each generation.

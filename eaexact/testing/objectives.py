@@ -25,10 +25,9 @@ from eaexact.testing.crowding import (
     standings,
     undominated,
 )
-from eaexact.testing.references import ENTRANTS, TIES, Conventional, dealt_hands
+from eaexact.testing.references import ENTRANTS, TIES, Conventional, Picks, dealt_hands
 from eaexact.values.reading import read_integer
 
-Picks = tuple[int, ...]
 Standings = tuple[Standing, ...]
 
 MAX_WAYS = 20_000  # With more ways to break a tie among survivors, they are not listed.

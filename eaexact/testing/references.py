@@ -28,6 +28,7 @@ from eaexact.probability.law import Law
 from eaexact.values.reading import read_integer
 
 Values = Sequence[Fraction]
+Picks = tuple[int, ...]  # These are places in the population.
 TIES = ("random", "first", "last")
 ENTRANTS = ("with replacement", "without replacement", "permutations")
 WHEELS = ("any", "population", "sorted")

@@ -37,11 +37,11 @@ from eaexact.testing.objectives import (
     CrowdedSelection,
     Lexicase,
     NSGA2Survival,
-    Picks,
     Standings,
     at_random,
 )
 from eaexact.testing.outcomes import GradedLaw, Outcome, shown
+from eaexact.testing.references import Picks
 from eaexact.testing.statistics import unseen_chance
 from eaexact.values.reading import read_sequence
 

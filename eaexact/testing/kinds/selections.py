@@ -33,11 +33,10 @@ from eaexact.testing.outcomes import (
     as_outcome,
     shown,
 )
-from eaexact.testing.references import SelectionVariant, Universal, independent, one_pick
+from eaexact.testing.references import Picks, SelectionVariant, Universal, independent, one_pick
 from eaexact.testing.statistics import alarm_level, deviation
 from eaexact.values.reading import read_integer, read_sequence
 
-Picks = tuple[int, ...]
 Case = tuple[tuple[Any, ...], int]  # The fitness, in the user's own numbers, and the count.
 
 # More picks are tried while their paths are expected to stay below these, which keeps a check

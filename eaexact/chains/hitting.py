@@ -431,7 +431,7 @@ class HittingTime(Shown, Portable, Generic[N]):
         >>> coin.hitting_time().plot(over=(0.1, 0.5)).get_xlabel()
         'p'
         """
-        span = None if over is None else time_plots.read_span(over)
+        span = None if over is None else time_plots.read_ends(over)
         symbols = sorted(self._symbols_with_cost)
         if len(symbols) > 1:
             cure = f"give all but one of {', '.join(symbols)} a value"

@@ -5,8 +5,8 @@ what is known already, and what a fresh copy can find in a moment. A copy does t
 question that is cut short loses the rows and the solves that its driver has kept.
 """
 
-import time as clock
 from collections.abc import Callable, Sequence
+from time import perf_counter
 
 from eaexact import unit_costs
 from eaexact.budget import at_most, watching
@@ -25,11 +25,11 @@ class _Glance:
     """Asks questions until a moment has passed, and notes why any had no answer."""
 
     def __init__(self) -> None:
-        self.deadline = clock.perf_counter() + unit_costs.SECONDS_FOR_SHOWING
+        self.deadline = perf_counter() + unit_costs.SECONDS_FOR_SHOWING
         self.notes: dict[str, None] = {}
 
     def _check(self, *progress: object) -> None:
-        if clock.perf_counter() > self.deadline:
+        if perf_counter() > self.deadline:
             raise LimitError("showing an answer may take only a moment")
 
     def ask(self, question: Callable[[], Cell], cure: str) -> Cell:

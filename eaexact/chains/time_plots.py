@@ -14,7 +14,7 @@ from eaexact.formulas.formula import Formula
 from eaexact.values.expressions import Numeric, symbols_of
 from eaexact.values.reading import read_integer, read_list, read_value
 
-Span = tuple[float, float]
+Ends = tuple[float, float]
 
 BY_TIME = quantities("time", shape="by time")
 FORMULAS = quantities("time", shape="number", whole=False)
@@ -26,10 +26,10 @@ LEAST_PLOTTED_TIME = 10
 LARGEST_END = 1e300  # Both ends of a plot, and their distance, must be floats.
 
 
-def read_span(given: Sequence[Numeric]) -> Span:
+def read_ends(given: Sequence[Numeric]) -> Ends:
     """The two ends of a horizontal axis.
 
-    >>> read_span(["1/4", 2])
+    >>> read_ends(["1/4", 2])
     (0.25, 2.0)
     """
     ends = [read_value(end) for end in read_list(given, "the span of a plot")]
@@ -40,7 +40,7 @@ def read_span(given: Sequence[Numeric]) -> Span:
     return float(ends[0]), float(ends[1])
 
 
-def plotted_times(time: AnyTime, span: Span | None = None) -> list[int]:
+def plotted_times(time: AnyTime, span: Ends | None = None) -> list[int]:
     """About `POINTS` of the times that the clock can show: in the span, or else until nearly all
     runs have arrived that ever do. `time` is in floats."""
     first = read_integer(time.clock.first, "a cost")
@@ -53,7 +53,7 @@ def plotted_times(time: AnyTime, span: Span | None = None) -> list[int]:
     return [first + cost * steps for steps in range(low, high + stride, stride)]
 
 
-def distribution_panel(time: AnyTime, name: str, span: Span | None) -> Panel:
+def distribution_panel(time: AnyTime, name: str, span: Ends | None) -> Panel:
     """One function of the distribution of `time`, which is in floats."""
     if name not in BY_TIME:
         raise UnknownWord("quantity of a time with no symbols", name, BY_TIME)
@@ -63,7 +63,7 @@ def distribution_panel(time: AnyTime, name: str, span: Span | None) -> Panel:
     return distribution_panels(rows, time.clock.unit)[0]
 
 
-def formula_panel(time: AnyTime, name: str, span: Span | None) -> Panel:
+def formula_panel(time: AnyTime, name: str, span: Ends | None) -> Panel:
     """One quantity of `time`, over its one symbol."""
     if name not in FORMULAS:
         raise UnknownWord("quantity of a time with a symbol", name, FORMULAS)
@@ -80,7 +80,7 @@ def distribution_panels(rows: Sequence[Mapping[str, Cell]], unit: str) -> list[P
     ]
 
 
-def formula_panels(named: Mapping[str, Cell], span: Span | None) -> list[Panel]:
+def formula_panels(named: Mapping[str, Cell], span: Ends | None) -> list[Panel]:
     """Each quantity over the one symbol, within the span or else the formulas' domain.
 
     Formulas named as in `mean[3]` share the panel of their quantity.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from eaexact.chains.model import Model
 from eaexact.chains.quantities import Quantity
-from eaexact.chains.time_plots import read_span
+from eaexact.chains.time_plots import read_ends
 from eaexact.cli.lists import read_interval
 from eaexact.display.cells import Cell, as_cell
 from eaexact.errors import InputError, UnknownWord, brief
@@ -88,7 +88,7 @@ def read_plotted_span(args: Namespace) -> tuple[float, float] | None:
     if not (args.plot and ends):
         raise InputError("--over is the range of a --plot, and is written as p=0.01..0.5")
     with about("--over"):
-        return read_span(ends)
+        return read_ends(ends)
 
 
 def transformed(answer: Cell, args: Namespace) -> Cell:

@@ -43,7 +43,7 @@ from eaexact.testing.outcomes import (
 )
 from eaexact.testing.reals.judging import ContinuousJudge
 from eaexact.testing.reals.kinds import ContinuousKind, Parents
-from eaexact.testing.reals.samples import Sampler
+from eaexact.testing.reals.samples import Breeder
 from eaexact.testing.report import Report
 from eaexact.testing.statistics import FALSE_ALARM
 
@@ -114,8 +114,8 @@ def assert_law(
     cases = cases_for(kind, inputs, sizes, where)
     if isinstance(kind, ContinuousKind):
         runs = None if samples is None else runner.samples
-        sampler = Sampler(runner, kind, operator)
-        return judge.by_distributions(ContinuousJudge(sampler, kind, cases, runs, false_alarm))
+        breeder = Breeder(runner, kind, operator)
+        return judge.by_distributions(ContinuousJudge(breeder, kind, cases, runs, false_alarm))
     return judge.report(laws_on(kind, cases, judge.passing_law, thin_out=defaults))
 
 

@@ -109,7 +109,7 @@ def _probability(law: GradedLaw, outcome: Outcome) -> str:
     return f"{float(chance):.{digits}g}"
 
 
-def aligned(rows: list[list[str]]) -> list[str]:
+def table_lines(rows: list[list[str]]) -> list[str]:
     """The indented lines of a table."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
@@ -135,7 +135,7 @@ def _table(law: GradedLaw, expected: GradedLaw | None) -> list[str]:
         rows.append([shown(o), _probability(law, o), _probability(reference, o), note(o)])
     if expected is None:
         rows = [row[:2] for row in rows]
-    lines = aligned(rows)
+    lines = table_lines(rows)
     if rest := [note(outcome) for outcome in outcomes[TABLE_ROWS:]]:
         marked = [
             f"{rest.count(word):,} {word}" for word in ("impossible", "missing") if word in rest

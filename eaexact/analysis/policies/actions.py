@@ -62,7 +62,7 @@ def action_at(name: Name, model: Model, given: Mapping[str, Numeric], timing: Ti
     return replace(action, clock=substituted(action.clock, given))  # A cost may have been text.
 
 
-def symbols_left(names: frozenset[str]) -> InputError:
+def needs_values(names: frozenset[str]) -> InputError:
     return InputError(
         f"the best action depends on the value of {', '.join(sorted(names))}",
         "give each symbol a value, but for one that is named by over=",

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from eaexact.analysis.optimize import PATIENCE, only_symbol, read_span
-from eaexact.analysis.policies.actions import Action, Name, Timing, action_at, aligned, symbols_left
+from eaexact.analysis.policies.actions import Action, Name, Timing, action_at, aligned, needs_values
 from eaexact.analysis.policies.policy import Policy
 from eaexact.analysis.policies.questions import Family
 from eaexact.analysis.policies.tuning import Interval
@@ -79,7 +79,7 @@ def best_policy(
     actions = _read_actions(model, among, over, clock)
     for action in actions:
         if action.symbols:
-            raise symbols_left(action.symbols)
+            raise needs_values(action.symbols)
     family = Family(aligned(actions), numbers)
     return Policy(family, family.best())
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from eaexact.analysis.policies.actions import Action, Name, NotRational, symbols_left
+from eaexact.analysis.policies.actions import Action, Name, NotRational, needs_values
 from eaexact.analysis.policies.drift import Drifts
 from eaexact.analysis.policies.flips import process_of
 from eaexact.analysis.policies.iteration import Solution
@@ -92,7 +92,7 @@ class Family:
 
         def question(ar: Arithmetic, _: None) -> Nested:
             if symbols := symbols_in(ar.generators):
-                raise symbols_left(symbols)
+                raise needs_values(symbols)
             if not ar.ordered:
                 raise NotRational("the chances are irrational")
             process = process_of(ar, self.actions)
@@ -109,7 +109,7 @@ class Family:
             with audited_by(None):  # A second opinion needs a model to solve again.
                 answer = self._driven(question)
         except Symbolic as left:
-            raise symbols_left(symbols_in(left.value)) from None
+            raise needs_values(symbols_in(left.value)) from None
         return tries[0]._replace(**answer)
 
     def _driven(self, question: Callable[..., Nested]) -> Nested:

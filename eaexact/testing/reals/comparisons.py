@@ -63,7 +63,9 @@ CROSSOVER_EVENTS = (
 )
 
 
-class Row(NamedTuple):
+class Finding(NamedTuple):
+    """An event with its share of the samples, and its chance under the reference."""
+
     event: str
     share: float
     chance: float
@@ -71,7 +73,7 @@ class Row(NamedTuple):
 
 class Misfit(NamedTuple):
     text: str
-    rows: Sequence[Row] = ()
+    rows: Sequence[Finding] = ()
     run: int | None = None  # This run shows the fault, if one alone does.
 
 
@@ -80,7 +82,7 @@ def gene_pairs(genes: int) -> list[tuple[int, int]]:
     return list(combinations(every, 2) if genes <= MAX_FOR_ALL_PAIRS else pairwise(every))
 
 
-def alarm_level(genes: int, false_alarm: float) -> float:
+def case_level(genes: int, false_alarm: float) -> float:
     """The level at which the comparisons on one case share its false alarms."""
     per_gene = pooled = len(CROSSOVER_EVENTS) + 1
     per_pair = 2 * len(CROSSOVER_EVENTS) + 1
@@ -153,7 +155,7 @@ class Comparison:
         self.expected = expected
         self.values = values
         self.children, self.genes, self.runs = values.shape
-        self.level = alarm_level(self.genes, false_alarm)
+        self.level = case_level(self.genes, false_alarm)
         self.events = MUTATION_EVENTS if expected.reference.parents == 1 else CROSSOVER_EVENTS
         self.pairs = gene_pairs(self.genes)
         self.jumps = np.random.default_rng(seed)  # It picks a level where a law jumps.
@@ -323,8 +325,10 @@ class Comparison:
         if gaps[worst] <= allowed:
             return None
         spaced = np.linspace(0, len(gaps) - 1, TABLE_ROWS + 1)[1:-1].astype(int)
-        rows = {event(k): Row(event(k), shares[k], chances[k]) for k in sorted({*spaced, worst})}
-        rows[event(worst)] = Row(event(worst), shares[worst], chances[worst])
+        rows = {
+            event(k): Finding(event(k), shares[k], chances[k]) for k in sorted({*spaced, worst})
+        }
+        rows[event(worst)] = Finding(event(worst), shares[worst], chances[worst])
         amount = f"by {gaps[worst]:.2g} in {count:,} samples, and chance explains {allowed:.2g}"
         return Misfit(f"{problem}, {amount}", list(rows.values()))
 
@@ -337,5 +341,5 @@ class Comparison:
         if scores.max() <= self.level:
             return None
         worst = sorted(np.argsort(-scores)[:TABLE_ROWS])
-        rows = [Row(events[k], shares[k], chances[k]) for k in worst]
+        rows = [Finding(events[k], shares[k], chances[k]) for k in worst]
         return Misfit(f"{problem}, in {self.runs:,} samples", rows)

@@ -10,14 +10,14 @@ from typing import Any
 
 from eaexact.errors import LimitError
 from eaexact.testing import statistics
-from eaexact.testing.failures import LawError, aligned, as_typed, heading
+from eaexact.testing.failures import LawError, as_typed, heading, table_lines
 from eaexact.testing.intercept.runner import SAMPLES
 from eaexact.testing.outcomes import Unusable
 from eaexact.testing.reals import power
-from eaexact.testing.reals.comparisons import POINTS, Misfit, alarm_level
+from eaexact.testing.reals.comparisons import POINTS, Misfit, case_level
 from eaexact.testing.reals.hints import coarse_values, other_references
 from eaexact.testing.reals.kinds import ContinuousKind, Parents
-from eaexact.testing.reals.samples import BadRun, Sampler
+from eaexact.testing.reals.samples import BadRun, Breeder
 from eaexact.testing.reals.verdicts import Verdict, verdict
 from eaexact.testing.statistics import Floats
 
@@ -29,7 +29,7 @@ CASES_FOR_HINT = 3  # A hint must fit so many of the longest inputs, besides the
 class ContinuousJudge:
     """One assertion. `samples` is the runs on each case, or None to have them worked out."""
 
-    sampler: Sampler
+    breeder: Breeder
     kind: ContinuousKind
     cases: Sequence[Parents]
     samples: int | None
@@ -70,7 +70,7 @@ class ContinuousJudge:
             self.plan[case] = max(SAMPLES, math.ceil(runs))
 
     def _verdict(self, reference: Any, case: Parents, values: Floats, among: Any = None) -> Verdict:
-        seed = self.sampler.runner.seed
+        seed = self.breeder.runner.seed
         return verdict(reference, case, values, self.kind.tolerance, self.false_alarm, seed, among)
 
     def check(self, case: Parents) -> tuple[int, float]:
@@ -78,7 +78,7 @@ class ContinuousJudge:
         __tracebackhide__ = True
         runs = self.plan[case]
         try:
-            values = self.sampler.children(case, runs)
+            values = self.breeder.children(case, runs)
         except BadRun as bad:
             if isinstance(bad.__cause__, Unusable | MemoryError):
                 raise bad.__cause__ from None
@@ -91,7 +91,7 @@ class ContinuousJudge:
         if one_child:
             self.conventions = fitting
         self.passed[case] = runs
-        level = alarm_level(len(case[0]), self.false_alarm)
+        level = case_level(len(case[0]), self.false_alarm)
         # A distribution function may be furthest off between two of the points that are compared.
         return runs, statistics.detectable_gap(runs, level) + 1 / POINTS
 
@@ -113,7 +113,7 @@ class ContinuousJudge:
             return ["It kept the other child on earlier inputs, which the parents must not decide."]
         others = [other for other in self.cases[-CASES_FOR_HINT:] if other != case]
         try:
-            samples = {other: self.sampler.children(other, self.plan[other]) for other in others}
+            samples = {other: self.breeder.children(other, self.plan[other]) for other in others}
         except BadRun:
             return []
         samples = {case: values, **samples}
@@ -129,11 +129,11 @@ class ContinuousJudge:
         lines = [f"{heading(self.kind, case)} (sampled): {misfit.text}"]
         if misfit.rows:
             rows = [[row.event, f"{row.share:.4f}", f"{row.chance:.4f}"] for row in misfit.rows]
-            lines += aligned([["event", "operator", "reference"], *rows])
+            lines += table_lines([["event", "operator", "reference"], *rows])
         if misfit.run is not None:
-            seed = self.sampler.runner.seed
+            seed = self.breeder.runner.seed
             lines.append(f"This was run {misfit.run + 1:,} with seed {seed}.")
         error = LawError("\n".join([*lines, *hint]))
         error.case = case
-        error.rerun = partial(self.sampler.rerun, case, misfit.run or 0)
+        error.rerun = partial(self.breeder.rerun, case, misfit.run or 0)
         return error

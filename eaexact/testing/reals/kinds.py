@@ -18,7 +18,7 @@ from eaexact.testing.kinds.kind import Input, Kind, Operator, for_references
 from eaexact.testing.outcomes import GradedLaw, Outcome, Unusable, as_outcome
 from eaexact.testing.reals.laws import GeneLaw
 from eaexact.testing.reals.references import SBX, Blend, Gaussian, Polynomial, RealReference
-from eaexact.testing.reals.settings import for_each, limits, read_real
+from eaexact.testing.reals.settings import bounds_by_gene, for_each, read_real
 from eaexact.values.reading import read_sequence
 
 Parents = tuple[tuple[float, ...], ...]  # There are one or two.
@@ -35,7 +35,7 @@ INSIDE: Pattern = ((3 / 8, 5 / 8), (3 / 4, 1 / 2), (1 / 4, 13 / 16), (9 / 16, 1 
 AT_BOUNDS: Pattern = ((0, 1 / 4), (1, 1 / 16), (1 / 64, 1 / 64), (31 / 32, 5 / 8))
 
 
-def children_in(result: Any) -> Any:
+def unwrapped(result: Any) -> Any:
     """The children in what an operator returned. Libraries wrap them, as DEAP does in a tuple."""
     if not hasattr(result[0], "__len__"):
         return (result,)
@@ -75,7 +75,7 @@ class RealGenes(Kind[Parents]):
     def _ranges(self, genes: int) -> Iterator[tuple[float, float]]:
         """For each gene, a finite range within its bounds that reaches those that it has."""
         for (low, high), span in zip(
-            limits(self.reference.bounds, genes), self._spans(genes), strict=True
+            bounds_by_gene(self.reference.bounds, genes), self._spans(genes), strict=True
         ):
             if math.isinf(low):
                 low = -span / 2 if math.isinf(high) else high - span
@@ -104,7 +104,9 @@ class RealGenes(Kind[Parents]):
 
     def _read_parent(self, member: list[Any]) -> tuple[float, ...]:
         genes = [read_real(gene, "a gene") for gene in member]
-        for gene, (low, high) in zip(genes, limits(self.reference.bounds, len(genes)), strict=True):
+        for gene, (low, high) in zip(
+            genes, bounds_by_gene(self.reference.bounds, len(genes)), strict=True
+        ):
             if math.isinf(gene):
                 raise InputError(f"a gene must be finite, not {gene}")
             if not low <= gene <= high:
@@ -125,7 +127,7 @@ class RealGenes(Kind[Parents]):
     def run(self, operator: Operator, case: Parents) -> Outcome:
         result = as_outcome(returned_by(operator, case))
         try:
-            return children_in(result)
+            return unwrapped(result)
         except (TypeError, IndexError):
             raise Unusable(f"the operator must give a list of genes, not {brief(result)}") from None
 

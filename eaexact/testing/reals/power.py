@@ -22,7 +22,7 @@ import numpy as np
 
 from eaexact.testing import statistics
 from eaexact.testing.kinds.children import AS_THE_REFERENCE
-from eaexact.testing.reals.comparisons import CHANGED, Expected, alarm_level
+from eaexact.testing.reals.comparisons import CHANGED, Expected, case_level
 from eaexact.testing.reals.kinds import Parents
 from eaexact.testing.reals.laws import EVEN_REGIONS, GeneLaw, ends_at_parent
 from eaexact.testing.statistics import Floats
@@ -82,7 +82,7 @@ def runs_needed(
     reference: Any, case: Parents, error: float, tolerance: float, false_alarm: float
 ) -> float:
     """Enough runs to catch a parameter that is off by `error` either way, in either child."""
-    level = alarm_level(len(case[0]), false_alarm)
+    level = case_level(len(case[0]), false_alarm)
     samples_at_one = statistics.detectable_gap(1, level) ** 2  # This is n for D = 1.
     needs = []
     for reading in reference.readings():

@@ -21,9 +21,9 @@ from eaexact.operators.parts import set_fields
 from eaexact.testing.reals.settings import (
     Bounds,
     PerGene,
+    bounds_by_gene,
     fixed_length,
     for_each,
-    limits,
     read_bounds,
     read_per_gene,
     read_real,
@@ -113,7 +113,7 @@ class Continuous(RealReference, ABC):
         for value in for_each(getattr(self, name), genes):
             if not self.allows(value):
                 raise InputError(f"{name} cannot be {value}")
-        ends = np.array(limits(self.bounds, genes))
+        ends = np.array(bounds_by_gene(self.bounds, genes))
         if self.rounded and (ends != np.round(ends)).any():
             raise InputError(f"rounded genes need whole bounds, not {brief(self.bounds)}")
         if self.repair in ("reflect", "between") and np.isinf(ends).any():
@@ -135,7 +135,7 @@ class Continuous(RealReference, ABC):
         """Each gene of one parent or two, with its bounds and its parameter."""
         genes = len(parents[0])
         values = for_each(getattr(self, self.parameter), genes)
-        rows = zip(parents[0], parents[-1], limits(self.bounds, genes), values, strict=True)
+        rows = zip(parents[0], parents[-1], bounds_by_gene(self.bounds, genes), values, strict=True)
         return [Gene(first, second, *ends, value) for first, second, ends, value in rows]
 
     def readings(self) -> list[Continuous]:
@@ -237,7 +237,7 @@ class Polynomial(Continuous):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.bounds and np.isinf(limits(self.bounds, self.fixed_genes or 1)).any():
+        if self.bounds and np.isinf(bounds_by_gene(self.bounds, self.fixed_genes or 1)).any():
             raise InputError("polynomial mutation steps by a share of the range", "bound it")
 
     def distance_cdf(self, distance: Floats, gene: Gene) -> Floats:

@@ -14,7 +14,7 @@ from eaexact.testing.intercept.runner import Runner
 from eaexact.testing.kinds.children import returned_by
 from eaexact.testing.kinds.kind import Operator
 from eaexact.testing.outcomes import Outcome, Raised, as_outcome, outcome_of, shown
-from eaexact.testing.reals.kinds import Parents, RealGenes, children_in
+from eaexact.testing.reals.kinds import Parents, RealGenes, unwrapped
 from eaexact.testing.statistics import Floats
 
 
@@ -31,7 +31,7 @@ def _append(values: array[float], result: Any, genes: int) -> int:
     real numbers, nothing is appended."""
     start = len(values)
     with suppress(TypeError, LookupError, OverflowError):
-        children = children_in(result)
+        children = unwrapped(result)
         for child in children:
             if len(child) != genes:
                 break
@@ -42,7 +42,9 @@ def _append(values: array[float], result: Any, genes: int) -> int:
     return 0
 
 
-class Sampler(NamedTuple):
+class Breeder(NamedTuple):
+    """Runs an operator on its real generators, seeded by the runner."""
+
     runner: Runner
     kind: RealGenes
     operator: Operator

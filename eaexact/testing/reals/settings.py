@@ -49,7 +49,7 @@ def fixed_length(*settings: PerGene) -> int | None:
     return lengths[0] if lengths else None
 
 
-def limits(bounds: Bounds, genes: int) -> list[tuple[float, float]]:
+def bounds_by_gene(bounds: Bounds, genes: int) -> list[tuple[float, float]]:
     """The lower and the upper bound of each gene."""
     low, high = bounds or (-math.inf, math.inf)
     return list(zip(for_each(low, genes), for_each(high, genes), strict=True))
@@ -59,7 +59,9 @@ def read_bounds(given: Bounds) -> Bounds:
     if given is None:
         return None
     bounds = tuple(read_per_gene(side, "bounds") for side in read_sequence(given, "bounds"))
-    if len(bounds) != 2 or any(a >= b for a, b in limits(bounds, fixed_length(*bounds) or 1)):
+    if len(bounds) != 2 or any(
+        a >= b for a, b in bounds_by_gene(bounds, fixed_length(*bounds) or 1)
+    ):
         raise InputError(
             f"bounds must be (low, high) with low below high, not {brief(given)}",
             "each of the two may be a number, or a list with one for each gene",

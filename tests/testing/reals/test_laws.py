@@ -10,7 +10,7 @@ import pytest
 from eaexact.testing import SBX, BinomialCrossover, Blend, Gaussian, Polynomial, statistics
 from eaexact.testing.kinds.kind import kind_for
 from eaexact.testing.reals import power
-from eaexact.testing.reals.comparisons import Comparison, Expected, alarm_level
+from eaexact.testing.reals.comparisons import Comparison, Expected, case_level
 from eaexact.testing.reals.laws import GeneLaw
 
 
@@ -116,7 +116,7 @@ def test_each_law_is_the_sum_of_its_density(reference, parents):
 @pytest.mark.parametrize("eta", [2, 15, 20, 30])
 def test_the_runs_for_an_index_follow_the_closed_form(eta):
     distance = (1 - 1 / (eta + 2)) ** (eta + 1) / (eta + 2)
-    root = math.sqrt(alarm_level(4, 1e-9) / 2) + math.sqrt(math.log(100) / 2)
+    root = math.sqrt(case_level(4, 1e-9) / 2) + math.sqrt(math.log(100) / 2)
     runs = pytest.approx(power.SPARE * (root / distance) ** 2 / 4, rel=0.01)
     assert power.runs_needed(Polynomial(eta), ((0,) * 4,), 1, 1e-12, 1e-9) == runs
     assert power.runs_needed(SBX(eta), ((0,) * 4, (1,) * 4), 1, 1e-12, 1e-9) == runs

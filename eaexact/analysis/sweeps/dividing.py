@@ -36,8 +36,8 @@ def read_divisor(given: Numeric, names: Collection[str]) -> Value:
     """The expression, whose symbols must be among these names. It is parsed, and never run."""
     with about("the divisor"):
         divisor = read_certain(given)
-        for name in sorted(symbols_of(divisor) - set(names)):
-            raise UnknownWord("parameter", name, names)
+        if unknown := symbols_of(divisor) - set(names):
+            raise UnknownWord("parameter", min(unknown), names)
     return divisor
 
 

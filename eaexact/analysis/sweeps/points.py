@@ -220,8 +220,8 @@ class Sweep(Shown, Generic[A]):
             while heading in columns | answers:  # An Estimate has an error of its own.
                 heading += "_"
             answers[heading] = [reasons.get(id(row.at)) for row in rows]
-        for name in columns.keys() & answers.keys():
-            raise InputError(f"{name} names both a parameter and an answer", "rename one")
+        if shared := columns.keys() & answers.keys():
+            raise InputError(f"{min(shared)} names both a parameter and an answer", "rename one")
         return to_frame(columns | answers, exact)
 
     def plot(
@@ -275,7 +275,9 @@ class Sweep(Shown, Generic[A]):
     @property
     def _axes(self) -> list[str]:
         """The parameters, and the generation if the answers have one."""
-        return [*self.parameters, *{GENERATION}.intersection(tables.names_in(self._rows))]
+        if GENERATION in tables.names_in(self._rows):
+            return [*self.parameters, GENERATION]
+        return list(self.parameters)
 
     def __iter__(self) -> Iterator[Point[A]]:
         return iter(self.points)

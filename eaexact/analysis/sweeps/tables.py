@@ -158,13 +158,15 @@ def crossed_table(parameters: Sequence[str], rows: Sequence[Row], across: str) -
             continue
         heading = f"{across} = {word(place[across])}"
         headings[heading] = None
+        labels = tuple(word(place[axis]) for axis in down)
         for name in names:
-            line = lines[*(word(place[axis]) for axis in down), *[name] * is_named]
+            line = lines[(*labels, name) if is_named else labels]
             if heading in line:
                 raise InputError(f"two points are both written as {brief(row.at)}")
             line[heading] = row.answers.get(name)
     cells = [[*labels, *map(line.get, headings)] for labels, line in lines.items()]
-    return Table([*down, *["quantity"] * is_named, *headings], cells)
+    corner = [*down, "quantity"] if is_named else down
+    return Table([*corner, *headings], cells)
 
 
 def coordinates(name: str, values: Sequence[Any]) -> list[float] | None:

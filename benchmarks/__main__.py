@@ -67,9 +67,7 @@ def row(workload, with_storm):
         theirs = timed(job)
         ratio = theirs.seconds / ours.seconds
         text = f"{name} {theirs.seconds:.3g} s: {ratio:.3g}x"
-        peers.append(
-            judged(text + f", wanted {wanted}x" * bool(wanted), wanted and ratio >= wanted)
-        )
+        peers.append(judged(f"{text}, wanted {wanted}x", ratio >= wanted) if wanted else text)
         if wanted := workload.memory_ratio:
             ratio = theirs.megabytes / ours.megabytes
             text = f"{theirs.megabytes:.0f} MB: {ratio:.3g}x, wanted {wanted}x"

@@ -206,6 +206,7 @@ class Perron:
         return self.ar.array((ball / top).mid() for ball in vector)
 
     def _step(self) -> None:
+        """One step of inverse iteration, with new bounds. It shifts first if the last was slow."""
         self._check_budget()
         if self._slow:
             self._shift_closer()
@@ -221,6 +222,7 @@ class Perron:
             self._slow = not (width / before) ** STEPS_PER_SHIFT * width * 2**self._bits < self.low
 
     def _shift_closer(self) -> None:
+        """Raise the shift to just below the lower bound, and scale the block by the vector."""
         ar = self.ar
         least, most = span(ar, self._ratios)
         step = least - min(most - least, least) * SHIFT_MARGIN
@@ -244,7 +246,7 @@ class Perron:
         ar, block = self.ar, self._block
         size = len(block.leak)
         entries = len(block.moves.to) if block.is_sparse else size**2
-        solves = 1 + self._slow * unit_costs.RATIO_SHIFT_TO_INVERSE_STEP
+        solves = 1 + (unit_costs.RATIO_SHIFT_TO_INVERSE_STEP if self._slow else 0)
         self._seconds += (
             solves * unit_costs.RATIO_INVERSE_STEP_TO_PRODUCT * ar.product_cost(entries, 0)
         )

@@ -86,7 +86,7 @@ def squares(ar: Arithmetic, matrix: Array, kept: bool) -> Iterator[Array]:
         if done > MOST_FLOAT_SQUARES:
             ar.beyond_floats("the chain mixes too slowly for floats")
         height = 2 * max(map(ar.height, matrix[0])) if ar.exact else 0
-        check_products(ar, len(matrix), 2 * done, done * kept, height)
+        check_products(ar, len(matrix), 2 * done, done if kept else 0, height)
         progress("squaring the matrix", done, max(done + 1, FEWEST_SQUARES))
         matrix = stochastic_product(ar, matrix, matrix)
 
@@ -148,8 +148,10 @@ def _log_radius(ar: Arithmetic, matrix: Array, is_second: bool) -> float:
     In a chain with a strong drift, the eigenvalues can turn on entries that are far too small to
     keep. So where the first run drops an entry, the second raises it to the limit.
     """
-    if len(matrix) > FEWEST_FOR_ARNOLDI and not math.isnan(quick := _by_arnoldi(matrix, is_second)):
-        return quick
+    if len(matrix) > FEWEST_FOR_ARNOLDI:
+        quick = _by_arnoldi(matrix, is_second)
+        if not math.isnan(quick):
+            return quick
     total = 0.0
     for doublings in range(FLOAT_SQUARES):
         norm = _norm(matrix)
@@ -183,6 +185,7 @@ def gap_in_balls(ar: Any, matrix: Array, exactly: Callable[[], Array]) -> arb:
 
 
 def _by_squares(ar: Balls, matrix: Array) -> arb:
+    """A ball around 1 - r, from the bounds `low` and `high` on r that the squares of M give."""
     size = len(matrix)
     power = to_flint(ar, matrix - matrix[0])
     low, high = arb(0), arb(1)

@@ -102,10 +102,14 @@ class Solution:
             self.ar.check_underflow(cheapest / values, self.process.least_chance)
 
     def _allowed(self, state: int) -> Array:
-        numbers = np.arange(len(self.process.actions))
-        return numbers >= 0 if self._only is None else numbers == self._only[state]
+        """A mask of the actions that may be taken in this state."""
+        count = len(self.process.actions)
+        if self._only is None:
+            return np.ones(count, bool)
+        return np.arange(count) == self._only[state]
 
     def _solve(self, members: list[int]) -> None:
+        """Choose an action in each state of a component, all of whose exits are solved."""
         safe = self._safe_actions(members)
         self._possible[list(safe)] = True
         unsure = {state: self._allowed(state) for state in members if state not in safe}

@@ -109,7 +109,8 @@ class Policy(Shown, Portable):
         (Fraction(19, 8), Fraction(11, 4))
         """
         family = self._family.in_floats() if self._family.interval else self._family
-        return Policy(family, family.steepest(UserFunction.of(potential, "the potential")), True)
+        found = family.steepest(UserFunction.of(potential, "the potential"))
+        return Policy(family, found, _by_drift=True)
 
     def remarks(self) -> list[str]:
         """What is known of the result, in sentences.

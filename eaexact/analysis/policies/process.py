@@ -190,9 +190,10 @@ class Process(ABC):
         """
         ar, to = self.ar, self.successors[state]
         columns = np.empty((len(to), 2), ar.dtype)
-        nothing, columns[:, 0] = ar.split(ar.array([ar.zero, ar.one]))[0]
+        (zero, one), _ = ar.split(ar.array([ar.zero, ar.one]))
+        columns[:, 0] = one
         columns[:, 1], scale = ar.split(values[to])
-        columns[to == state] = nothing
+        columns[to == state] = zero
         return columns, scale
 
     def _differ(self, action: Action, what: str) -> InputError:

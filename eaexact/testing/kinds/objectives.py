@@ -92,7 +92,7 @@ class VectorSelections(Selections):
         found = [
             tuple(point(pattern, place) for place in range(size))
             for size in sizes or range(least, max(least, self.most_members) + 1)
-            for pattern in PATTERNS[: 1 if size == 1 else None]
+            for pattern in (PATTERNS[:1] if size == 1 else PATTERNS)
         ]
         return list(map(list, dict.fromkeys(found)))
 
@@ -223,7 +223,8 @@ class CrowdedSelections(VectorSelections):
         fitting = []
         for change, kind in others.items():
             with suppress(LimitError):  # The failure is then told without this hint.
-                fitting += [change] if kind.allows(case, law) else []
+                if kind.allows(case, law):
+                    fitting.append(change)
         return f"On this input it would pass with {' or '.join(fitting)}." if fitting else ""
 
 
@@ -291,8 +292,9 @@ class Survivals(CrowdedSelections):
             return ""
         choices = self._choices(case)
         right = " or ".join(map(shown, choices[:SHOWN_CHOICES]))
-        more = f" or one of {len(choices) - SHOWN_CHOICES} more" * (len(choices) > SHOWN_CHOICES)
-        return f"it keeps {shown(wrong)}, where it must keep {right}{more}"
+        if len(choices) > SHOWN_CHOICES:
+            right += f" or one of {len(choices) - SHOWN_CHOICES} more"
+        return f"it keeps {shown(wrong)}, where it must keep {right}"
 
     def property_slack(self, case: Case, law: GradedLaw, false_alarm: float) -> float:
         return unseen_chance(law)

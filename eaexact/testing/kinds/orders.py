@@ -128,7 +128,8 @@ def unchanged_places(case: Parents, outcomes: Iterable[Outcome]) -> list[int]:
 
 
 def positions(places: list[int]) -> str:
-    return f"position{'s' * (len(places) > 1)} {', '.join(map(str, places)):.100}, counting from 0"
+    noun = "positions" if len(places) > 1 else "position"
+    return f"{noun} {', '.join(map(str, places)):.100}, counting from 0"
 
 
 @for_references(PermutationMutation)

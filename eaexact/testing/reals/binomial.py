@@ -122,9 +122,9 @@ class BinomialCrossovers(RealGenes, TwoParents[Parents]):
 
     def crossed(self, case: Parents, ar: Arithmetic) -> Law:
         def children(mask: Mask) -> Outcome:
-            return tuple(
-                tuple(case[side ^ taken][i] for i, taken in enumerate(mask)) for side in (0, 1)
-            )
+            columns = zip(mask, *case, strict=True)
+            pairs = [(b, a) if taken else (a, b) for taken, a, b in columns]
+            return tuple(zip(*pairs, strict=True))
 
         genes = len(case[0])
         return _masks(ar, replace(self.reference, chance=1), genes, genes).map(children)

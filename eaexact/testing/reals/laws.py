@@ -59,8 +59,11 @@ class GeneLaw:
         return self.tolerance * np.maximum(np.abs(values), self.scale)
 
     def possible_range(self) -> tuple[float, float]:
+        """The least and the greatest value that a child's gene can have."""
         gene = self.gene
-        farthest = self.reference.farthest(gene) + self.reference.rounded / 2
+        farthest = self.reference.farthest(gene)
+        if self.reference.rounded:
+            farthest += 1 / 2
         return max(gene.low, gene.centre - farthest), min(gene.high, gene.centre + farthest)
 
     def cdf(self, values: Floats, exchange: float = 0.5) -> Floats:
@@ -142,6 +145,7 @@ class GeneLaw:
         return REGIONS - 1 - from_left if self.reversed else from_left
 
     def _from_left(self, values: Floats) -> Regions:
+        """Each value's region, counted from the left whichever parent is the lower."""
         passed = np.array([values > end for end in self.ends[1:-1]])
         return np.asarray(passed.sum(axis=0, dtype=np.int8))
 

@@ -65,8 +65,8 @@ class Breeder(NamedTuple):
                 # Lists are read directly, which is quick. An iterator must be made into one first.
                 given = _append(values, result, genes) or _append(values, as_outcome(result), genes)
                 count = count or given
-                if not 0 < given == count <= len(case):
-                    wanted = "two children" if count == 2 == len(case) else "one child"
+                if not given or given != count or given > len(case):
+                    wanted = "two children" if count == len(case) == 2 else "one child"
                     text = f"it gives {brief(result)}, not {wanted} with as many real genes"
                     raise BadRun(run, text)
         return np.frombuffer(values).reshape(runs, count, genes).transpose(1, 2, 0).copy()

@@ -119,11 +119,10 @@ def check_vectors(
     unobserved = [name for name in cases if name not in seen]
     passed = all(check.verdict == "pass" for check in checks) and not (every_case and unobserved)
     failed = {c.case: cases[c.case].operator for c in checks if c.fault and c.case in cases}
-    variants = {
-        operator: found
-        for operator in dict.fromkeys(failed.values())
-        if (found := observed_variant(observations, operator, failed))
-    }
+    variants = {}
+    for operator in dict.fromkeys(failed.values()):
+        if variant := observed_variant(observations, operator, failed):
+            variants[operator] = variant
     return VectorReport(passed, checks, unobserved, variants)
 
 

@@ -188,9 +188,9 @@ def _exponent(bits: int, ratio: Fraction) -> Fraction:
     low, high = -BETA_RANGE, BETA_RANGE
     while high - low > BETA_DENOMINATOR**-3:
         beta = (low + high) / 2
-        if sum(a ** (2 - beta) for a in strengths) > ratio * sum(
-            a ** (1 - beta) for a in strengths
-        ):
+        first_moment = sum(a ** (1 - beta) for a in strengths)
+        second_moment = sum(a ** (2 - beta) for a in strengths)
+        if second_moment > ratio * first_moment:
             low = beta
         else:
             high = beta
@@ -211,7 +211,10 @@ def crossovers(laws: Laws, tidy: Tidy) -> Iterator[Variant]:
         return mean(law, lambda children: children[0] not in parents)
 
     for name, make in _crossover_shapes(bits):
-        if make(1).least_bits <= bits and (always := mixing(next(kind_for(make(1)).laws(parents)))):
+        if make(1).least_bits > bits:
+            continue
+        always = mixing(next(kind_for(make(1)).laws(parents)))
+        if always:
             # At rate r, a child is unlike both parents r times as often as at rate 1.
             rate = tidy(mixing(laws[parents]) / always)
             yield Variant(at_rate(name, rate), make(rate))

@@ -225,8 +225,10 @@ class Expr(Node):
     def __floor__(self) -> int:
         """Floats find it, and exact comparisons confirm it."""
         whole = math.floor(float(self))
-        while not 0 <= (rest := self - whole) < 1:
+        rest = self - whole
+        while not 0 <= rest < 1:
             whole += math.floor(float(rest)) or _decided(rest)  # A tiny rest is 0.0 as a float.
+            rest = self - whole
         return whole
 
     def __ceil__(self) -> int:

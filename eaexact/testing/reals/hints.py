@@ -46,7 +46,10 @@ def _rates(case: Parents, values: Floats) -> list[Changes]:
     if overall == Fraction(1, len(first)):
         found.append({"rate": ONE_GENE_ON_AVERAGE, "chance": 1})
     next_genes = changed[1:][changed[:-1]]
-    if next_genes.any() and (rate := _simplest(next_genes.mean(), len(next_genes))) > share:
+    if not next_genes.any():
+        return found
+    rate = _simplest(next_genes.mean(), len(next_genes))
+    if rate > share:
         chance = _simplest(share / rate, math.ceil(runs * rate**2))
         found.append({"rate": rate, "chance": chance})
         if rate == Fraction(1, len(first)):

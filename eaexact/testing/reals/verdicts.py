@@ -52,7 +52,9 @@ def verdict(
             found.add((reading.children, convention))
             if not find_all:
                 break
-        if found and (misfit := next(filter(None, comparison.in_steps()), None)):
+        if not found:
+            continue
+        if misfit := next(filter(None, comparison.in_steps()), None):
             failures.append((np.inf, misfit))
             continue
         fitting |= found

@@ -19,6 +19,7 @@ from eaexact.arithmetic.answers import Ball, Exact
 from eaexact.errors import InputError, brief
 from eaexact.files.json_answers import Json, with_floats
 from eaexact.testing.comparing import without_order
+from eaexact.testing.kinds.children import TwoParents
 from eaexact.testing.kinds.crossovers import Crossovers
 from eaexact.testing.kinds.functions import Functions
 from eaexact.testing.kinds.generations import Generations
@@ -210,7 +211,7 @@ def entry_of(kind: AnyKind, case: Any) -> Entry | None:
     """
     form = form_of(kind, case)
     laws: Iterable[GradedLaw] = kind.laws(case)
-    if form.operator.endswith("crossover") and not form.ordered:
+    if isinstance(kind, TwoParents) and not form.ordered:
         laws = [without_order(next(kind.laws(case)))]
     distinct = {tuple(law.items()): law for law in laws}.values()
     if not distinct:

@@ -16,7 +16,6 @@ from eaexact.display.writing import check_writable
 from eaexact.errors import InputError
 from eaexact.files.model_keys import from_keys, operator_from_keys
 from eaexact.testing import vectors
-from eaexact.testing.failures import as_typed
 from eaexact.testing.vector_cases import Entry
 from eaexact.values.expressions import text
 from eaexact.values.reading import read_value
@@ -46,11 +45,12 @@ def run(args: Namespace) -> int:
     if not args.model:
         raise InputError("give an operator or a model", "as in eaexact vectors 'TwoPoint()'")
     reference = read_reference(args.model)
-    head: Entry = {"version": vectors.REFERENCE_VERSION, "reference": as_typed(reference)}
     if reference is None:
         keys = model_options.read_keys(args)
         reference = operator_from_keys(keys) or from_keys(keys)
         head = {"version": vectors.MODEL_VERSION, "model": _as_in_a_file(keys)}
+    else:
+        head = vectors.head_for(reference)
     output.check_outputs(args)
     sizes = None if args.sizes is None else read_whole_numbers(args.sizes, "--sizes")
     if isinstance(reference, Model):

@@ -205,6 +205,11 @@ def _with_counts(kind: Selections, cases: list[Any]) -> list[Any]:
     return found
 
 
+def head_for(reference: object) -> Entry:
+    """The first entries of a file whose reference is given as an object, and not by keys."""
+    return {"version": REFERENCE_VERSION, "reference": as_typed(reference)}
+
+
 def reference_vectors(
     reference: object, inputs: Iterable[Input] | None, sizes: Sizes, **options: object
 ) -> Entry:
@@ -216,8 +221,7 @@ def reference_vectors(
     entries = _numbered(_entries(kind, cases))
     if not entries:
         raise InputError(f"{as_typed(reference)} has no single law on any of these inputs")
-    head = {"version": REFERENCE_VERSION, "reference": as_typed(reference)}
-    return head | {"cases": entries, "answers": []}
+    return head_for(reference) | {"cases": entries, "answers": []}
 
 
 def file_text(vectors: Entry) -> str:
@@ -273,5 +277,5 @@ def write_vectors(
         raise InputError("a model's vectors take sizes, but no inputs or other options")
     else:
         parts = model_vectors(reference, (), sizes, lambda: answers_of(reference), warnings.warn)
-        vectors = {"version": REFERENCE_VERSION, "reference": as_typed(reference), **parts}
+        vectors = head_for(reference) | parts
     write_file(path, file_text(vectors) + "\n")

@@ -88,6 +88,7 @@ class Time(NamedTuple):
 
 
 def up_to(longer: Time, shorter: Time, horizon: int) -> Domination:
+    """Compare the two chances of waiting at each t from 0 to the horizon."""
     times = list(read_times(range(horizon + 1))[0])
     survivals = (time.values(times, "survival") for time in (longer, shorter))
     verdicts = list(map(_at_least, *survivals))
@@ -111,6 +112,7 @@ def _comparable(chance: Answer) -> Scalar:
 
 
 def for_all_time(longer: Time, shorter: Time) -> Domination:
+    """Try a short stepping, then the exact tails, and last a long stepping."""
     early = up_to(longer, shorter, 0)  # This refuses a cost that is no whole number.
     if early.holds is False:
         return Domination(False, None, 0)
@@ -215,6 +217,7 @@ class _Runner:
 
 
 def _race(ar: Balls, longer: MarkovChain, shorter: MarkovChain, steps: int | None) -> _Race:
+    """Step both laws until the longer time is shown to fall behind, or to stay ahead for ever."""
     slow, quick = runners = _Runner(ar, longer), _Runner(ar, shorter)
     if steps is None:
         first, second = (least_rate(ar, classes_of(runner.chain.graph)) for runner in runners)

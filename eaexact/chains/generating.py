@@ -23,6 +23,7 @@ STEPS = Clock(ZERO, ONE)
 
 
 def value(ar: Arithmetic, discounted: Discounted) -> Scalar:
+    """E[z^T; T finite] from the start, which is infinite where its series diverges."""
     if not discounted.is_past_one:
         return moments.from_start(ar, discounted, STEPS, moments.probability, False)
     if not ar.ordered:

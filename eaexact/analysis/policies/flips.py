@@ -76,6 +76,8 @@ def _spans(ar: Arithmetic, bits: int, most: int) -> list[tuple[int, int]]:
 
 
 def _stretch(ar: Arithmetic, bits: int, first: int, last: int) -> _Stretch:
+    """The table has C(m, j) at `[m, j]`. In floats that is multiplied by q^j (1 - q)^(m - j), for a
+    rate q in the middle of the stretch."""
     zero, one = ar.split(ar.array([ar.zero, ar.one]))[0]
     table = np.full((bits + 1, last + 1), zero, ar.dtype)
     table[0, 0] = one
@@ -166,6 +168,7 @@ class FlipProcess(Process):
         return np.abs(gains), np.minimum(most, self._most - (self._most - gains) % 2)
 
     def _reachable(self, line: OneParent) -> dict[int, Array]:
+        """For each state short of the target that actions lead to, the others that it can enter."""
         levels = self._levels
         # At k + 2, this counts the numbers of flips up to k that have its parity and are on offer.
         offered = _by_parity(np.bincount(self._flips + 2, minlength=self._length))
@@ -199,12 +202,16 @@ class FlipProcess(Process):
         return as_row(ar, np.array(law.outcomes), law)
 
     def _outcomes_into(self, state: int, mask: Array) -> Array:
+        """Each gain opens a range of flips in steps of two. A number of flips can enter the mask
+        if more of those ranges have opened by then than have closed."""
         least, most = self._flip_range(state, self.successors[state][mask] - state)
         opened = np.bincount(least, minlength=self._length)
         closed = np.bincount(most + 2, minlength=self._length)
         return _by_parity(opened - closed)[self._flips] > 0
 
     def _by_outcome(self, state: int, columns: Array, whole: bool) -> Array:
+        """For each k, the sum over the gains d of C(z, a) C(i, b) / C(n, k) times the columns at d.
+        That is one product of matrices for each stretch and each parity of k."""
         sums = self.ar.zeros(self._most + 1, columns.shape[1])
         gains = self.successors[state] - state
         if not len(gains):

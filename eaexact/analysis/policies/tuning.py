@@ -236,6 +236,7 @@ class CertifiedTuner:
         return top // shared, bottom // shared
 
     def _dips(self, top: fmpq_poly, bottom: fmpq_poly) -> list[_Dip]:
+        """One for each point inside the interval at which the slope of top/bottom is zero."""
         slope = (top.derivative() * bottom - top * bottom.derivative()).numer()
         dips = []
         for root in real_roots(slope, self.interval.low, self.interval.high) if slope else ():
@@ -249,6 +250,8 @@ class CertifiedTuner:
         return dips
 
     def tune(self, state: int, values: Array, safe: Array) -> bool:
+        """Offer the lowest dip of q if it is a gain, and say whether it was. Either way, keep a
+        lower bound on q over the interval for `shortfall`."""
         if not safe[INNER]:
             return False
         process, interval = self.process, self.interval
@@ -280,6 +283,8 @@ class CertifiedTuner:
         return True
 
     def shortfall(self, state: int, value: Scalar) -> Scalar:
+        """How far the lower bound on q lies below the value. It refuses if that is more than the
+        precision explains, since no value of the symbol then attains the least."""
         ar = self.process.ar
         if state not in self._floors:  # No inner value is safe.
             return ar.zero

@@ -26,9 +26,8 @@ from eaexact.values.precision import precision
 TRIED_BITS = (128, 1024, 8192)  # A sum that cancels, or two moduli that are close, need the more.
 MOST_SECTIONS = 60  # A longer period is not looked for.
 MOST_INTERVALS = 200_000
-LATEST_EXACT = (
-    512  # An exact coefficient is computed up to this time, where no ball tells its sign.
-)
+# Where no ball tells its sign, an exact coefficient is computed up to this time.
+LATEST_EXACT = 512
 
 
 class _Unclear(Exception):

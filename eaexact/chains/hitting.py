@@ -15,14 +15,7 @@ from numpy.typing import NDArray
 
 from eaexact.arithmetic.answers import UNDEFINED, Absent
 from eaexact.caching import cached_property
-from eaexact.chains import (
-    distribution,
-    moments,
-    passage,
-    quick_look,
-    rowwise,
-    time_plots,
-)
+from eaexact.chains import distribution, moments, passage, quick_look, rowwise, time_plots
 from eaexact.chains.by_state import Arrivals, ByState, N, Visits
 from eaexact.chains.by_time import by_time
 from eaexact.chains.moments import Statistic

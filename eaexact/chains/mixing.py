@@ -13,12 +13,7 @@ from itertools import chain
 from typing import Unpack
 
 from eaexact.arithmetic.algebraic import NoExactForm, is_rational
-from eaexact.arithmetic.protocol import (
-    Arithmetic,
-    Array,
-    Imprecise,
-    Scalar,
-)
+from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, Scalar
 from eaexact.arithmetic.rationals import Rationals
 from eaexact.chains import stationary
 from eaexact.chains.classes import Class, classes_of, least_rate

@@ -17,18 +17,8 @@ from __future__ import annotations
 import numpy as np
 
 from eaexact.arithmetic.answers import UNDEFINED
-from eaexact.arithmetic.protocol import (
-    Arithmetic,
-    Array,
-    Imprecise,
-    Scalar,
-)
-from eaexact.chains.classes import (
-    Class,
-    least_rate,
-    period,
-    waiting,
-)
+from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, Scalar
+from eaexact.chains.classes import Class, least_rate, period, waiting
 from eaexact.chains.graph import Graph
 from eaexact.chains.protocol import MarkovChain, State
 from eaexact.chains.slowest import goes_round, slowest_classes

@@ -13,20 +13,10 @@ import numpy as np
 from flint import acb, acb_poly, arb, arb_poly, fmpq, fmpq_mat, fmpq_poly
 
 from eaexact.arithmetic.algebraic import NoExactForm, is_rational, rising_bits
-from eaexact.arithmetic.protocol import (
-    Arithmetic,
-    Array,
-    Imprecise,
-    Irrational,
-    Scalar,
-)
+from eaexact.arithmetic.protocol import Arithmetic, Array, Imprecise, Irrational, Scalar
 from eaexact.arithmetic.rationals import Rationals
 from eaexact.arithmetic.widening import widening
-from eaexact.chains.classes import (
-    Class,
-    holds_throughout,
-    matrix_on,
-)
+from eaexact.chains.classes import Class, holds_throughout, matrix_on
 from eaexact.chains.graph import Graph
 from eaexact.errors import LimitError
 from eaexact.jobs.long_calls import interruptibly

@@ -14,10 +14,7 @@ from eaexact.chains.protocol import MarkovChain, State
 from eaexact.display.notebook import Shown
 from eaexact.display.table import Table
 from eaexact.errors import LimitError
-from eaexact.models.estimates import (
-    Estimate,
-    mean_of,
-)
+from eaexact.models.estimates import Estimate, mean_of
 
 
 def time_of_run(

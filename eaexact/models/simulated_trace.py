@@ -27,12 +27,7 @@ from eaexact.display.notebook import Shown
 from eaexact.display.plots import Axes, FileName, show
 from eaexact.display.table import Table
 from eaexact.errors import InputError, UnknownWord
-from eaexact.models.estimates import (
-    Estimates,
-    Ratios,
-    StateCounts,
-    within_floats,
-)
+from eaexact.models.estimates import Estimates, Ratios, StateCounts, within_floats
 from eaexact.models.evolutionary import EvolutionaryAlgorithm
 from eaexact.models.populations import PopulationModel
 from eaexact.models.runs import Runs, step_seconds

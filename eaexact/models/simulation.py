@@ -18,9 +18,7 @@ from eaexact.chains.protocol import State
 from eaexact.chains.transient import read_times
 from eaexact.display.notebook import Shown
 from eaexact.errors import InputError
-from eaexact.models.estimates import (
-    within_floats,
-)
+from eaexact.models.estimates import within_floats
 from eaexact.models.runs import MAX_RUNS, Runs, step_seconds
 from eaexact.models.simulated_time import SimulatedTime, time_of_run
 from eaexact.models.simulated_trace import SimulatedTrace

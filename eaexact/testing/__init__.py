@@ -24,12 +24,7 @@ from eaexact.testing.permutation_checks import (
 from eaexact.testing.permutations import CX, OX, PMX, Insertion, Inversion, Scramble, Swap
 from eaexact.testing.reals.binomial import BinomialCrossover
 from eaexact.testing.reals.references import SBX, Blend, Gaussian, Polynomial
-from eaexact.testing.references import (
-    LinearRank,
-    TournamentVariant,
-    Truncation,
-    Universal,
-)
+from eaexact.testing.references import LinearRank, TournamentVariant, Truncation, Universal
 from eaexact.testing.report import Report
 from eaexact.testing.sampling import assert_hitting_time, assert_sampled
 from eaexact.testing.statistics import samples_needed

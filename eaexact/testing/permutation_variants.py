@@ -11,15 +11,7 @@ from typing import Any
 from eaexact.testing.kinds.kind import kind_for
 from eaexact.testing.kinds.orders import Parents, children_in
 from eaexact.testing.outcomes import GradedLaw, Outcome
-from eaexact.testing.permutations import (
-    CX,
-    OX,
-    PMX,
-    Insertion,
-    Inversion,
-    Scramble,
-    Swap,
-)
+from eaexact.testing.permutations import CX, OX, PMX, Insertion, Inversion, Scramble, Swap
 from eaexact.testing.variants import Laws, Tidy, Variant, at_rate, mean
 
 Names = dict[Any, str]  # The keys are classes of reference.

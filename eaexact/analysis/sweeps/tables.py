@@ -14,14 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eaexact.chains.quantities import QUANTITIES
-from eaexact.display.cells import (
-    Cell,
-    are_answers,
-    arithmetic_of,
-    domain_notes,
-    kind_of,
-    to_float,
-)
+from eaexact.display.cells import Cell, are_answers, arithmetic_of, domain_notes, kind_of, to_float
 from eaexact.display.plots import Curve, Panel
 from eaexact.display.table import Table
 from eaexact.errors import InputError, UnknownWord, brief

@@ -19,14 +19,7 @@ from eaexact.budget import roughly
 from eaexact.paths.walker import Unsteady, Walker
 from eaexact.testing.intercept.draws import Branch, Replay, Walk
 from eaexact.testing.intercept.generators import Generators
-from eaexact.testing.intercept.obstacles import (
-    ID_MATTERS,
-    UNSTEADY,
-    Hopeless,
-    Loops,
-    Lost,
-    TooMany,
-)
+from eaexact.testing.intercept.obstacles import ID_MATTERS, UNSTEADY, Hopeless, Loops, Lost, TooMany
 from eaexact.testing.intercept.script import Script, Stop
 from eaexact.testing.intercept.uniform import UniformRange
 from eaexact.testing.outcomes import GradedLaw, Outcome, Raised, outcome_of

@@ -22,13 +22,7 @@ from eaexact.testing.kinds.bit_strings import (
     read_parent,
 )
 from eaexact.testing.kinds.children import TwoParents
-from eaexact.testing.kinds.kind import (
-    Input,
-    Marginal,
-    Operator,
-    for_references,
-    reference_law,
-)
+from eaexact.testing.kinds.kind import Input, Marginal, Operator, for_references, reference_law
 from eaexact.testing.outcomes import GradedLaw, Outcome
 from eaexact.values.reading import read_sequence
 

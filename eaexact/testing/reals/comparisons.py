@@ -24,11 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eaexact.testing import statistics
-from eaexact.testing.kinds.children import (
-    AS_THE_REFERENCE,
-    Convention,
-    conventions_at,
-)
+from eaexact.testing.kinds.children import AS_THE_REFERENCE, Convention, conventions_at
 from eaexact.testing.reals.kinds import Parents
 from eaexact.testing.reals.laws import AT_FIRST, AT_SECOND, REGIONS, GeneLaw
 from eaexact.testing.reals.references import Continuous

@@ -270,7 +270,8 @@ def _read_exceptions(given: Any) -> Allowed:
 
 def _check_order(operator: object, reference: object) -> None:
     """Refuse arguments that are swapped, where the operator would be taken for an own reference."""
-    if is_reference_class(type(reference)) or not callable(reference):
+    is_built_in = is_reference_class(type(reference)) or is_reference_class(reference)
+    if is_built_in or not callable(reference):
         return
     if callable(operator):
         needed = _needed_arguments(operator)

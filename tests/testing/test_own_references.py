@@ -205,3 +205,8 @@ def shuffled_by(order, rng):
 def test_a_reference_in_the_operators_place_is_told_to_swap(reference, operator, name):
     with pytest.raises(ea.InputError, match=f"{name}.* in the operator's place: swap the two"):
         assert_law(reference, operator)
+
+
+def test_a_reference_that_lacks_its_brackets_is_not_taken_for_a_swap():
+    with pytest.raises(ea.InputError, match="the reference must be a selection"):
+        assert_law(shuffled_by, Swap)

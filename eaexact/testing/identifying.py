@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
-from eaexact.errors import InputError, UnknownWord
+from eaexact.errors import InputError, UnknownWord, brief
 from eaexact.operators.crossover import UniformCrossover
 from eaexact.operators.mutation import NoMutation
 from eaexact.operators.selection import Rank, Uniform
@@ -171,6 +171,8 @@ def identify(
     """
     if kind not in FAMILIES:
         raise UnknownWord("kind of operator", kind, FAMILIES)
+    if not callable(operator):
+        raise InputError(f"the operator must be a function, not {brief(operator)}")
     family = FAMILIES[kind]
     caller = kind_for(family.reference)
     is_selection = isinstance(caller, Selections)

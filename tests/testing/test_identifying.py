@@ -186,3 +186,8 @@ def test_an_operator_that_always_raises_is_told_how_it_was_called():
     error = str(failure(uniform, ea.Uniform()))
     assert "A selection is called as operator(fitness, count)." in error
     assert "It follows" not in error
+
+
+def test_what_cannot_be_called_is_refused_and_not_taken_for_an_unknown_variant():
+    with pytest.raises(ea.InputError, match="the operator must be a function, not BitFlip"):
+        identify(ea.BitFlip(), "mutation")

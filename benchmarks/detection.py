@@ -8,7 +8,13 @@ from functools import partial
 import eaexact as ea
 from eaexact.display.table import Table
 from eaexact.testing import (
+    OX,
+    PMX,
+    SBX,
     LawError,
+    Lexicase,
+    NSGA2Survival,
+    Polynomial,
     Universal,
     assert_hitting_time,
     assert_law,
@@ -64,37 +70,52 @@ def bias():
 def speed():
     from deap import base, tools
 
-    class Fitness(base.Fitness):
-        weights = (1.0,)
-
     class Member(list):
-        def __init__(self, place, value):
+        def __init__(self, place, fitness):
             super().__init__([place])
-            self.fitness = Fitness((value,))
+            self.fitness = fitness
 
-    def deap(select, **settings):
-        return lambda fitness, count: select(
-            [Member(*m) for m in enumerate(fitness)], count, **settings
-        )
+    def deap(select, objectives=1, **settings):
+        fitness_of = type("Fitness", (base.Fitness,), {"weights": (1.0,) * objectives})
 
-    tournament = deap(tools.selTournament, tournsize=2)
+        def operator(fitness, count):
+            points = fitness if objectives > 1 else [(value,) for value in fitness]
+            members = [Member(place, fitness_of(point)) for place, point in enumerate(points)]
+            return select(members, count, **settings)
+
+        return operator
+
+    def on_vectors(select):
+        by_objectives = {count: deap(select, count) for count in (2, 3)}
+        return lambda fitness, count: by_objectives[len(fitness[0])](fitness, count)
+
     jobs = {
-        "selTournament, four members": (tournament, ea.Tournament(2), [FOUR]),
-        "selRoulette, four members": (deap(tools.selRoulette), ea.Proportional(), [FOUR]),
-        "selStochasticUniversalSampling, four members": (
+        "selTournament": (deap(tools.selTournament, tournsize=2), ea.Tournament(2)),
+        "selRoulette": (deap(tools.selRoulette), ea.Proportional(), [FOUR]),
+        "selStochasticUniversalSampling": (
             deap(tools.selStochasticUniversalSampling),
             Universal(),
             [FOUR],
         ),
-        "selTournament, every default input": (tournament, ea.Tournament(2)),
-        "mutFlipBit, every default input": (lambda b: tools.mutFlipBit(b, 0.1), ea.BitFlip(0.1)),
-        "cxOnePoint, every default input": (tools.cxOnePoint, ea.OnePoint()),
+        "mutFlipBit": (lambda bits: tools.mutFlipBit(bits, 0.1), ea.BitFlip(0.1)),
+        "cxOnePoint": (tools.cxOnePoint, ea.OnePoint()),
+        "cxOrdered": (tools.cxOrdered, OX()),
+        "cxPartialyMatched": (tools.cxPartialyMatched, PMX("one or more", "swaps")),
+        "selNSGA2": (on_vectors(tools.selNSGA2), NSGA2Survival()),
+        "selLexicase": (on_vectors(tools.selLexicase), Lexicase()),
+        "mutPolynomialBounded": (
+            lambda genes: tools.mutPolynomialBounded(genes, 20, 0, 1, 1),
+            Polynomial(20, bounds=(0, 1)),
+        ),
+        "cxSimulatedBinary": (lambda a, b: tools.cxSimulatedBinary(a, b, 20), SBX(20)),
     }
     rows = []
-    for name, arguments in jobs.items():
-        report, seconds = timed(partial(assert_law, *arguments))
-        rows.append((name, len(report.cases), report.paths, seconds))
-    return Table(("DEAP's operator", "cases", "paths", "CPU seconds"), rows, "Exact checks")
+    for name, (operator, reference, *listed) in jobs.items():
+        inputs = {"inputs": listed[0]} if listed else {"sizes": [4]}
+        report, seconds = timed(partial(assert_law, operator, reference, **inputs))
+        rows.append((name, report.grade, len(report.cases), seconds))
+    columns = ("DEAP's operator", "grade", "cases", "CPU seconds")
+    return Table(columns, rows, "Checks on four members or genes")
 
 
 def one_plus_one(rate, bits=5):

@@ -5,10 +5,10 @@ would be spoilt by the lower ones. So those are fitted too, a power of n at a ti
 at the largest sizes. If the expansion is right, each further power gains digits, until rounding or
 the small sizes set a floor. If a term is missing, the coefficients only drift.
 
-A coefficient's error is judged by how far it moves when the last power is dropped, and when the
-smallest sizes stand in for the largest. Where those moves shrink slowly, as when a lower term is of
-another kind than was fitted, the moves that are still to come are counted too. That is evidence and
-no proof, so the result is a conjecture.
+A coefficient's error is judged by how far it moves when the last power is dropped or one more is
+added, and when the smallest sizes stand in for the largest. Where those moves shrink slowly, as
+when a lower term is of another kind than was fitted, the moves that are still to come are counted
+too. That is evidence and no proof, so the result is a conjecture.
 """
 
 from __future__ import annotations
@@ -49,6 +49,7 @@ LEAST_POWERS = 3  # Fewer lower powers could not show whether the coefficients s
 LEAST_GAIN = 100  # The lower terms must cut the error by this factor, or the fit only drifts.
 MARGIN = 2  # An error is taken to be so many times the movement that was seen.
 SLOWEST_RATIO = 0.95  # Moves that shrink more slowly, or that grow, are taken to shrink so.
+ROUNDING_SLACK = 10  # An error within so many radii of its coefficient may be rounding alone.
 MOST_DIGITS = 15
 
 
@@ -340,14 +341,20 @@ def _error(move: arb, earlier: arb) -> arb:
     return (MARGIN * move.abs_upper() / (1 - ratio)).upper()
 
 
+def _confirmed(fit: _Fit, following: _Fit) -> _Fit:
+    """A coefficient that turns round hardly moves for one power, however far off it is. So an error
+    must also cover the next fit's drift. It covers its own too, as rounding can hide a slow one."""
+    return fit._replace(errors=list(map(max, fit.errors, fit.drifts, following.drifts)))
+
+
 def _settled(fits: list[_Fit], smallest: int) -> _Fit:
     """The best fit, judged by the smallest named term, whose coefficient is the least certain."""
-    best = min(fits, key=lambda fit: fit.errors[smallest])
+    best = min(map(_confirmed, fits, [*fits[1:], fits[-1]]), key=lambda fit: fit.errors[smallest])
     first, error = fits[0].coefficients[smallest], fits[0].errors[smallest]
     has_gained = any(fit.drifts[smallest] * LEAST_GAIN < fits[0].drifts[smallest] for fit in fits)
     # There is nothing to gain if the first fit already moves only by its rounding, or by less than
     # a float could show. Later fits say nothing of that, as their rounding grows to hide a drift.
-    is_whole = error < LEAST_GAIN * MARGIN * first.rad() or error * 10**MOST_DIGITS < abs(first)
+    is_whole = error < ROUNDING_SLACK * first.rad() or error * 10**MOST_DIGITS < abs(first)
     pairs = zip(best.coefficients, best.errors, strict=True)
     has_digits = any(abs(c) > LEAST_GAIN * e for c, e in pairs)
     if not ((has_gained or is_whole) and has_digits):

@@ -49,6 +49,7 @@ def test_floats_do_not_hide_a_missing_term():
     for f, terms in (
         (lambda n: n**1.01, ["n"]),
         (lambda n: n * n + math.sqrt(n), ["n^2", "n"]),
+        (lambda n: 2.4 * n * math.log(n) + n - math.sqrt(n), TERMS),
         (lambda n: n / (1 + math.log(n)), ["n/log(n)"]),
     ):
         with pytest.raises(ea.LimitError, match="do not fit"):
@@ -62,6 +63,18 @@ def test_a_lower_term_of_another_kind_gives_no_wrong_digit():
     assert ea.asymptotics(lambda n: 3**n + 2**n, SIZES, terms=["3^n"]).constants == ["1"]
     with pytest.raises(ea.LimitError, match="do not fit"):
         ea.asymptotics(lambda n: n * n + n * ea.log(n), SIZES, terms=["n^2"])
+
+
+def test_a_coefficient_that_turns_round_has_not_settled():
+    def f(n):
+        return n * n + n + ea.log(n) / n + Fraction(n, n + 10)
+
+    assert ea.asymptotics(f, SIZES, terms=["n^2", "n"]).coefficients == [1, 1]
+
+
+def test_rounding_does_not_hide_a_slow_drift():
+    found = ea.asymptotics(lambda n: 2.8 * n * n + n ** (4 / 3), range(100, 1001, 50), ["n^2"])
+    assert found.coefficients == [2.8]
 
 
 def test_a_coefficient_with_no_digit_is_not_shown_as_zero():

@@ -24,7 +24,7 @@ from eaexact.arithmetic.balls import Balls
 from eaexact.arithmetic.protocol import Arithmetic, Array, Scalar
 from eaexact.arithmetic.rationals import Rationals
 from eaexact.arithmetic.recurrent_signs import first_negative
-from eaexact.budget import Cost, progress
+from eaexact.budget import Cost, current_limit, limits, progress
 from eaexact.chains import distribution, generating
 from eaexact.chains.classes import classes_of, least_rate
 from eaexact.chains.graph import Graph, is_power_of_two
@@ -44,6 +44,7 @@ STEPS_PER_STATE = 256  # The laws are stepped so far before the exact tail is tr
 STEPS_PER_STATE_AT_ONE_RATE = 8  # Stepping seldom proves anything of tails that fall at one rate.
 MOST_STEPS = 2**14  # They are stepped so far if the exact tail is out of reach.
 EARLY = 64  # Up to this time, balls that overlap are settled by exact chances.
+PATIENCE = 5  # Exact chances may take so many seconds to date a failure that digits have shown.
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Domination:
         holds: True, False or UNDECIDED.
         horizon: The last t that was asked about, or None for every t.
         time: The first t at which it is shown to fail, or else the first at which it cannot be
-            told. With `digits`, it may also fail at an earlier t, by less than they can show.
+            told. Earlier times that `digits` leave in doubt are compared exactly. Only if that is
+            out of quick reach may it also fail at one of those, by less than the digits can show.
 
     >>> import eaexact as ea
     >>> time = ea.Chain([["1/2", "1/2"], [0, 1]], target=1).hitting_time()
@@ -97,6 +99,14 @@ def up_to(longer: Time, shorter: Time, horizon: int) -> Domination:
         cdfs = (time.values(close, "cdf") for time in (longer, shorter))
         for t, mine, theirs in zip(close, *cdfs, strict=True):
             verdicts[t] = _at_least(theirs, mine)
+    if False in verdicts:
+        doubts = [t for t in range(verdicts.index(False)) if verdicts[t] is UNDECIDED]
+        if doubts and (longer.ask.digits or shorter.ask.digits):
+            # The first failure may be among them, and exact chances tell if they come quickly.
+            with suppress(LimitError), limits(min(PATIENCE, current_limit().seconds)):
+                found = up_to(longer.exactly(), shorter.exactly(), doubts[-1])
+                if found.holds is False:
+                    return Domination(False, horizon, found.time)
     for verdict in (False, UNDECIDED):
         if verdict in verdicts:
             return Domination(verdict, horizon, verdicts.index(verdict))

@@ -26,6 +26,19 @@ def test_the_rate_with_the_longer_mean_fails_late(numbers):
     assert (found.holds, found.horizon, found.time) == (False, None, 254)
 
 
+def test_a_first_failure_that_the_digits_cannot_show():
+    def time(first, second):
+        rows = [[0, f"1 - ({first})", 0, first], [0, 0, f"1 - {second}", second]]
+        chain = ea.Chain([*rows, [0, 0, 0, 1], [0, 0, 0, 1]], start=0, target=3)
+        return chain.hitting_time(digits=5)
+
+    hasty, steady = time("1/3 + 10^-80", "2/3"), time("1/3", "1/3")
+    for horizon in (3, None):
+        found = hasty.dominates(steady, horizon)
+        assert (found.holds, found.time) == (False, 1)
+    assert time("1/3", "2/3").dominates(steady, 3).time == 2
+
+
 def test_tails_that_fall_at_one_rate():
     hard, easy = one_plus_one(ea.BinVal(4)), one_plus_one(ea.OneMax(4))
     assert hard.escape_rate == easy.escape_rate

@@ -13,8 +13,8 @@ from eaexact.operators.sometimes import Sometimes
 from eaexact.testing.assertions import assert_exact, assert_law
 from eaexact.testing.checking import VectorReport, check_vectors
 from eaexact.testing.failures import LawError
-from eaexact.testing.identifying import identify
 from eaexact.testing.intercept.runner import Inexact, law_of, replay
+from eaexact.testing.naming import identify
 from eaexact.testing.objectives import CrowdedTournament, Lexicase, NSGA2Survival
 from eaexact.testing.outcomes import GradedLaw, Raised
 from eaexact.testing.permutation_checks import (

@@ -8,22 +8,22 @@ one is preferred if it makes the samples far likelier.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
-from eaexact.errors import InputError, UnknownWord, brief
+from eaexact.errors import InputError
 from eaexact.operators.crossover import UniformCrossover
 from eaexact.operators.mutation import NoMutation
 from eaexact.operators.selection import Rank, Uniform
 from eaexact.testing import variants
 from eaexact.testing.comparing import difference, laws_on, operator_law, without_order
-from eaexact.testing.intercept.runner import PATHS, Runner
-from eaexact.testing.kinds.kind import AnyKind, Case, Kind, Operator, kind_for, read_sizes
+from eaexact.testing.intercept.runner import Runner
+from eaexact.testing.kinds.kind import AnyKind, Case, Kind, Operator, kind_for
 from eaexact.testing.kinds.orders import CROSSED_LENGTHS, MUTATED_LENGTHS
 from eaexact.testing.kinds.selections import Selections
-from eaexact.testing.outcomes import Grade, GradedLaw
+from eaexact.testing.outcomes import GradedLaw
 from eaexact.testing.permutation_variants import permutation_variants
 from eaexact.testing.permutations import PMX, Swap
 from eaexact.testing.variants import Laws, Tidy, Variant
@@ -140,46 +140,17 @@ def best_variant(family: str, laws: Laws, ordered: bool = True) -> Variant | Non
     return best
 
 
-def identify(
-    operator: Operator,
-    kind: str,
-    *,
-    sizes: Iterable[int] | None = None,
-    accept: Grade | None = None,
-    paths: int = PATHS,
+def family_variant(
+    kind: str, operator: Operator, runner: Runner, sizes: Sequence[int] | None
 ) -> Variant | None:
-    """The known variant whose joint law the operator has on small inputs, or None.
-
-    It knows the built-in references of each kind, with their settings. Rank weights are named for
-    the most members that the operator takes. A tournament without replacement, a count of flips
-    or a number of cuts can be told only if the largest size has room for it.
-
-    Args:
-        operator: The code to name, which is called as by `assert_law`.
-        kind: "selection", "mutation" or "crossover" (of bit strings), "permutation mutation" or
-            "permutation crossover".
-        sizes: The numbers of members or genes. By default they go as far as in `assert_law`, or
-            stop at an input with over 1,000 paths.
-        accept: As for `assert_law`. Where it has to sample, the answer is the plainest variant
-            that the samples allow, with its settings rounded, and so is no proof.
-        paths: The most paths to walk on one input.
-
-    >>> import random
-    >>> from eaexact.testing import identify
-    >>> print(identify(lambda bits: [bit ^ (random.random() < 0.1) for bit in bits], "mutation"))
-    bit flip at rate 1/10
-    """
-    if kind not in FAMILIES:
-        raise UnknownWord("kind of operator", kind, FAMILIES)
-    if not callable(operator):
-        raise InputError(f"the operator must be a function, not {brief(operator)}")
+    """The variant of one of the `FAMILIES` that the operator follows on these sizes, or None."""
     family = FAMILIES[kind]
     caller = kind_for(family.reference)
     is_selection = isinstance(caller, Selections)
-    inputs = caller.inputs(family.sizes if sizes is None else sorted(read_sizes(sizes)))
+    inputs = caller.inputs(family.sizes if sizes is None else sizes)
     if is_selection:  # Every variant is defined on positive fitness.
         inputs = [vector for vector in inputs if min(vector) > 0]
-    find = partial(operator_law, Runner(accept, paths), caller, operator, whole_sample=True)
+    find = partial(operator_law, runner, caller, operator, whole_sample=True)
     laws = dict(laws_on(caller, map(caller.read, inputs), find, thin_out=sizes is None))
     variant = best_variant(kind, laws)
     if variant or not is_selection:
@@ -196,7 +167,7 @@ def variant_behind(
         return None
     try:
         accept = law.grade if law.unexplored else None
-        variant = identify(operator, kind.name, accept=accept, paths=PATHS_FOR_HINT)
+        variant = family_variant(kind.name, operator, Runner(accept, PATHS_FOR_HINT), None)
         if variant is None:
             return None
         if law.refuses and not _applies(kind_for(variant.reference, **variant.options), case, law):

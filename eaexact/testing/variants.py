@@ -32,7 +32,8 @@ LARGEST_TOURNAMENT = 10  # One with replacement is tried up to this size, and at
 LONG_DENOMINATOR = 10**7  # From here on, a name gives a decimal.
 BETA_RANGE = 16.0  # A heavy tail's exponent is sought from minus this to this.
 BETA_DENOMINATOR = 100  # It is found in floats, and rounded to such a fraction.
-_TIES = {
+FROM_SAMPLES = "judging by samples"
+TIE_RULES = {
     "random": "",
     "first": ", ties by position (first wins)",
     "last": ", ties by position (last wins)",
@@ -124,7 +125,7 @@ def _by_rank(members: int, shares: list[Fraction]) -> Iterator[Variant]:
         least = min(shares)
         rarity = math.log(least.denominator) - math.log(least.numerator)
         replacing.add(max(2, round(rarity / math.log(len(shares)))))
-    for ties, rule in _TIES.items():
+    for ties, rule in TIE_RULES.items():
         yield Variant(f"linear rank selection{rule}", LinearRank(ties))
         if ties != "random":
             yield Variant(f"truncation{rule}", Truncation(ties))

@@ -36,12 +36,13 @@ MAX_DENOMINATOR = 10**5  # A setting that is read from bounds is rounded to such
 MISS = 0.5
 DECISIVE = 10.0  # The log-likelihood by which a less plain variant must fit samples better.
 
+Candidates = Callable[[Laws, Tidy], Iterator[Variant]]
 Likelihoods = dict[Any, float]  # The log-likelihood of each case's samples. It is 0 without any.
 
 
 class Family(NamedTuple):
     reference: object  # It says how the family's operators are called.
-    candidates: Callable[[Laws, Tidy], Iterator[Variant]]
+    candidates: Candidates
     sizes: Sequence[int]  # Many operators refuse two genes, so those are not tried.
 
 
@@ -121,6 +122,10 @@ def _lead(one: Likelihoods, other: Likelihoods) -> float:
 
 def best_variant(family: str, laws: Laws, ordered: bool = True) -> Variant | None:
     """The variant that has these laws. Unless `ordered`, they do not tell the order of children."""
+    return likeliest_variant(FAMILIES[family].candidates, laws, ordered)
+
+
+def likeliest_variant(candidates: Candidates, laws: Laws, ordered: bool = True) -> Variant | None:
     usable = {case: law for case, law in laws.items() if not law.refuses}
     if not usable:
         return None
@@ -128,7 +133,7 @@ def best_variant(family: str, laws: Laws, ordered: bool = True) -> Variant | Non
     best = None
     to_beat: Likelihoods = {}
     for tidy in _tidyings(laws):
-        for variant in FAMILIES[family].candidates(usable, tidy):
+        for variant in candidates(usable, tidy):
             if variant.name in tried:
                 continue
             tried.add(variant.name)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
+from typing import Any
 
 from eaexact.errors import InputError
 from eaexact.testing.comparing import fault_in, laws_on, operator_law, without_order
@@ -22,7 +23,7 @@ from eaexact.testing.kinds.objectives import VectorSelections
 from eaexact.testing.kinds.selections import Case
 from eaexact.testing.objectives import CrowdedSelection, CrowdedTournament, Lexicase, NSGA2Survival
 from eaexact.testing.outcomes import GradedLaw
-from eaexact.testing.variants import FROM_SAMPLES, TIE_RULES, Variant
+from eaexact.testing.variants import TIE_RULES, Variant, from_samples
 
 LEAST_MEMBERS = 4  # With fewer, no two members of a front have finite distances to compare.
 _SCALES = {
@@ -48,7 +49,7 @@ def _crowded(
     """The reference under each convention, from the plainest. Each has its words for a name."""
     options = {"scale": _SCALES, "duplicates": _DUPLICATES, **options, "ties": ties}
     for words in product(*options.values()):
-        chosen = dict(zip(options, words, strict=True))
+        chosen: dict[str, Any] = dict(zip(options, words, strict=True))
         clauses = "".join(options[option][word] for option, word in chosen.items())
         yield Variant(name + clauses, replace(reference, **chosen))
 
@@ -75,6 +76,19 @@ def _candidates(best: float, members: int) -> Iterator[Variant]:
             yield from _crowded(name, reference, TIE_RULES, compare=_COMPARISONS)
 
 
+def _chain(members: int, count: int) -> Case:
+    return tuple((place, place) for place in range(members)), count
+
+
+def _pairs(reference: object, sizes: Sequence[int] | None) -> list[Case]:
+    """Entrants that are dealt and those drawn without replacement differ only over two picks.
+    `assert_law` leaves those out if they are costly, so the shortest chain that tells is added."""
+    if not isinstance(reference, CrowdedTournament) or reference.entrants == "with replacement":
+        return []
+    longer = (members for members in sizes or () if members > reference.size)
+    return [_chain(min(longer, default=reference.size + 1), 2)]
+
+
 def _evidence(
     variant: Variant, find: Callable[[Case], GradedLaw], sizes: Sequence[int] | None
 ) -> list[GradedLaw]:
@@ -89,11 +103,12 @@ def _evidence(
         return law
 
     try:
+        pairs = list(map(passing_law, _pairs(variant.reference, sizes)))
         found = laws_on(kind, map(kind.read, kind.inputs(sizes)), passing_law, sizes is None)
     except _Misfit:
         return []
     largest = max(kind.size(case) for case, _ in found)
-    return [law for _, law in found] if largest >= LEAST_MEMBERS else []
+    return pairs + [law for _, law in found] if largest >= LEAST_MEMBERS else []
 
 
 def objective_variant(
@@ -106,7 +121,7 @@ def objective_variant(
             f"crowding does not show among {members} members", f"add a size of {LEAST_MEMBERS}"
         )
     find = cache(partial(operator_law, runner, kind_for(Lexicase()), operator, whole_sample=True))
-    pick = find((tuple((place, place) for place in range(members)), 1))
+    pick = find(_chain(members, 1))
     lowest, highest = (float(pick.get((place,), 0)) for place in (0, members - 1))
     minimise = lowest > highest
     for ordered in (True, False):
@@ -116,5 +131,5 @@ def objective_variant(
             variant = Variant(name, reference, minimise, ordered)
             if laws := _evidence(variant, find, sizes):
                 sampled = any(law.grade == "sampled" for law in laws)
-                return variant._replace(name=f"{name} ({FROM_SAMPLES})") if sampled else variant
+                return from_samples(variant) if sampled else variant
     return None

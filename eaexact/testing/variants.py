@@ -32,7 +32,6 @@ LARGEST_TOURNAMENT = 10  # One with replacement is tried up to this size, and at
 LONG_DENOMINATOR = 10**7  # From here on, a name gives a decimal.
 BETA_RANGE = 16.0  # A heavy tail's exponent is sought from minus this to this.
 BETA_DENOMINATOR = 100  # It is found in floats, and rounded to such a fraction.
-FROM_SAMPLES = "judging by samples"
 TIE_RULES = {
     "random": "",
     "first": ", ties by position (first wins)",
@@ -74,6 +73,10 @@ class Variant(NamedTuple):
 
     def __str__(self) -> str:
         return self.name
+
+
+def from_samples(variant: Variant) -> Variant:
+    return variant._replace(name=f"{variant} (judging by samples)")
 
 
 def mean(law: GradedLaw, measure: Callable[[Outcome], int | Fraction]) -> Fraction:
@@ -249,14 +252,14 @@ def _biased(first: str, law: GradedLaw, tidy: Tidy) -> Iterator[Variant]:
         return
     for q in (one / 2, both / one / 2):  # The first holds at rate 1.
         # The other root is the same crossover, with its children exchanged.
-        swap = tidy((1 - _root(max(Fraction(0), 1 - 4 * q))) / 2)
+        swap = tidy((1 - square_root(max(Fraction(0), 1 - 4 * q))) / 2)
         if swap:
             rate = tidy(one / (2 * swap * (1 - swap)))
             name = f"uniform crossover that swaps with probability {written(swap)}"
             yield Variant(at_rate(name, rate), BiasedUniform(rate, swap=swap))
 
 
-def _root(square: Fraction) -> Fraction:
+def square_root(square: Fraction) -> Fraction:
     """The square root if it is a fraction, and else that of floats."""
     root = Fraction(math.isqrt(square.numerator), math.isqrt(square.denominator))
     return root if root * root == square else Fraction(math.sqrt(square))

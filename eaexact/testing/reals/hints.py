@@ -10,6 +10,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eaexact.errors import InputError
 from eaexact.testing.reals.kinds import TOLERANCE, ContinuousKind, Parents
@@ -30,11 +31,16 @@ def _simplest(share: float, count: int) -> Fraction:
     return next((f for f in fractions if abs(f - share) <= slack), Fraction(f"{share:.3g}"))
 
 
+def are_new(case: Parents, values: Floats) -> NDArray[np.bool_]:
+    """For each child, gene and run, whether the value is neither parent's."""
+    first, second = np.array(case[0])[:, None], np.array(case[-1])[:, None]
+    return (values != first) & (values != second)
+
+
 def _rates(case: Parents, values: Floats) -> list[Changes]:
     """Estimates of rate r and chance c. A gene changes with probability c r and, given that another
     has, with probability r."""
-    first, second = np.array(case[0])[:, None], np.array(case[-1])[:, None]
-    changed = (values[0] != first) & (values[0] != second)
+    changed = are_new(case, values)[0]
     # On a bound, or where the parents agree, a gene may stay although it was acted on.
     counts = changed.sum(axis=1)
     changed = changed[counts > USUAL_SHARE * counts.max()]
@@ -43,7 +49,7 @@ def _rates(case: Parents, values: Floats) -> list[Changes]:
     share, runs = changed.mean(), changed.shape[1]
     overall = _simplest(share, runs)
     found: list[Changes] = [{"rate": overall, "chance": 1}]
-    if overall == Fraction(1, len(first)):
+    if overall == Fraction(1, len(case[0])):
         found.append({"rate": ONE_GENE_ON_AVERAGE, "chance": 1})
     next_genes = changed[1:][changed[:-1]]
     if not next_genes.any():
@@ -52,7 +58,7 @@ def _rates(case: Parents, values: Floats) -> list[Changes]:
     if rate > share:
         chance = _simplest(share / rate, math.ceil(runs * rate**2))
         found.append({"rate": rate, "chance": chance})
-        if rate == Fraction(1, len(first)):
+        if rate == Fraction(1, len(case[0])):
             found.append({"rate": ONE_GENE_ON_AVERAGE, "chance": chance})
     return found
 

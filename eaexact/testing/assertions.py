@@ -238,6 +238,7 @@ class _Judge(Generic[Case]):
                 f"nothing was compared: the operator refused every input, as with {refusal}"
             )
         compared = [(case, law) for case, law in found if not law.raises_only(self.allowed)]
+        whole = not self.kind.lacks_sequels([case for case, _ in found])
         return Report(
             grade=max((law.grade for law in laws), key=GRADES.index),
             cases=tuple(case for case, _ in found),
@@ -245,7 +246,9 @@ class _Judge(Generic[Case]):
             samples=sum(law.runs for law in laws if law.grade == "sampled"),
             detectable=max(self.errors),
             refused=tuple(refused),
-            partial=tuple(case for case, law in compared if not (law and self.kind.is_whole(case))),
+            partial=tuple(
+                case for case, law in compared if not (whole and law and self.kind.is_whole(case))
+            ),
         )
 
 

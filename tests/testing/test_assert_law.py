@@ -13,6 +13,7 @@ from eaexact.testing import (
     Cuts,
     FlipExactly,
     Inexact,
+    LawError,
     LinearRank,
     Swap,
     TournamentVariant,
@@ -297,3 +298,14 @@ def test_irrational_rates_are_compared_to_rounding():
 def test_bad_input(arguments, options, message):
     with pytest.raises(ea.InputError, match=message):
         assert_law(*arguments, **options)
+
+
+def test_a_pass_on_single_picks_alone_says_so():
+    def costly(fitness, count):
+        random.randrange(200)
+        return [random.randrange(len(fitness))] * count
+
+    assert assert_law(costly, ea.Uniform(), [[1, 2]]).partial == (((1, 2), 1),)
+    assert assert_law(costly, ea.Uniform(), [[1, 2]], count=1).partial == ()
+    with pytest.raises(LawError):
+        assert_law(costly, ea.Uniform(), [[1, 2]], count=2)

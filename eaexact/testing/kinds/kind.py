@@ -105,6 +105,10 @@ class Kind(ABC, Generic[Case]):
         """Whether every reference of this kind has one law here, so that a pass says little."""
         return False
 
+    def lacks_sequels(self, cases: Sequence[Case]) -> bool:
+        """Whether these cases leave a part of the law open, since all sequels were too costly."""
+        return False
+
     def is_whole(self, case: Case) -> bool:
         """Whether `laws` leaves nothing about the outcome open."""
         return True

@@ -118,6 +118,11 @@ class Selections(Kind[Case]):
                 return
             yield fitness, count
 
+    def lacks_sequels(self, cases: Sequence[Case]) -> bool:
+        """Single picks do not show how several depend on one another."""
+        counts = {count for fitness, count in cases if len(fitness) > 1}
+        return not self.count and counts == {1}
+
     def size(self, case: Case) -> int:
         return len(case[0])
 

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpq_mpoly, fmpz, fmpz_mpoly
 
-from eaexact.arithmetic.answers import UNDEFINED, Absent, Ball, Exact
+from eaexact.arithmetic.answers import SHOWN_DIGITS, UNDEFINED, Absent, Ball, Exact
 from eaexact.arithmetic.rational_functions import RationalFunctions, Terms
 from eaexact.claims.findings import Assignment, Doubt
 from eaexact.errors import InputError, LimitError, brief
@@ -53,8 +53,7 @@ DECIMALS = "a Decimal may have been rounded, so it decides nothing: write exact 
 OWN_ARITHMETIC = "nothing vouches for an arithmetic of your own: ask exactly or for digits"
 WRAPPING = "NumPy's integers wrap round, so they decide nothing: use range(), or dtype=object"
 FAR_BITS = 8192  # A witness may lie near 2^2048, where terms cancel to some thousand bits.
-SHOWN_DIGITS = 12  # A message gives a longer number only to so many digits,
-MAX_SHOWN_TERMS = 200  # and a longer formula only by its size.
+MAX_SHOWN_TERMS = 200  # A message gives a longer formula only by its size.
 SHOWN_BITS = 1024  # These are far more than the digits need, since terms may cancel.
 
 
